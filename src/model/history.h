@@ -1,0 +1,22 @@
+/* The recent values of table cells, for sparklines and graphs, in bounded memory. */
+#pragma once
+
+#include "model/table.h"
+
+typedef struct History History;
+
+/* Remembers `length` ticks of at most `row_limit` rows; those that ran least give way. */
+History *history_new(size_t length, size_t row_limit);
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+
+/* Adds one tick. A remembered row that the table lacks was at rest. `kept` never gives way. */
+void history_add(History *history, const Table *table, RowKey kept);
+
+/* Fills `values`, oldest first, with the last `count` ticks of a cell; not counted if unknown. */
+void history_get(const History *history, RowKey row, const char *column, Value *values,
+                 size_t count);
+
+/* The wall time of the last `count` ticks, as far as there are that many. */
+double history_seconds(const History *history, size_t count);
+size_t history_ticks(const History *history);

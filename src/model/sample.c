@@ -1,0 +1,118 @@
+#include "model/sample.h"
+
+#include <string.h>
+
+enum { LINGER_TICKS = 3 };
+
+static void counter_clear(void *counter)
+{
+    g_free(((Counter *)counter)->event);
+}
+
+Sample *sample_new(void)
+{
+    Sample *sample = g_new0(Sample, 1);
+    sample->counters = g_array_new(FALSE, FALSE, sizeof(Counter));
+    g_array_set_clear_func(sample->counters, counter_clear);
+    sample->rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    sample->readings = g_array_sized_new(FALSE, TRUE, sizeof(Reading), 64);
+    sample->texts = g_string_chunk_new(1024);
+    return sample;
+}
+
+Sample *sample_copy(const Sample *sample)
+{
+    Sample *copy = sample_new();
+    copy->tick = sample->tick;
+    copy->time = sample->time;
+    copy->seconds = sample->seconds;
+    copy->whole_machine = sample->whole_machine;
+    copy->exact_cpus = sample->exact_cpus;
+    for (size_t c = 0; c < sample->counters->len; c++)
+        sample_add_counter(copy, sample_counter(sample, c));
+    for (size_t r = 0; r < sample->rows->len; r++)
+        memcpy(sample_add_row(copy, sample_row(sample, r)), sample_readings(sample, r),
+               sample->counters->len * sizeof(Reading));
+    return copy;
+}
+
+void sample_free(Sample *sample)
+{
+    if (!sample)
+        return;
+    g_array_unref(sample->counters);
+    g_array_unref(sample->rows);
+    g_array_unref(sample->readings);
+    g_string_chunk_free(sample->texts);
+    g_free(sample);
+}
+
+void sample_add_counter(Sample *sample, const Counter *counter)
+{
+    const size_t width = sample->counters->len;
+    Counter copy = *counter;
+    copy.event = g_strdup(counter->event);
+    g_array_append_val(sample->counters, copy);
+
+    g_array_set_size(sample->readings, sample->rows->len * sample->counters->len);
+    for (size_t r = sample->rows->len; r-- > 0;) {
+        Reading *widened = sample_readings(sample, r);
+        memmove(widened, &g_array_index(sample->readings, Reading, r * width),
+                width * sizeof(Reading));
+        widened[width] = (Reading){0};
+    }
+}
+
+static const char *keep_text(Sample *sample, const char *text)
+{
+    g_autofree char *mended =
+        text && !g_utf8_validate(text, -1, NULL) ? g_utf8_make_valid(text, -1) : NULL;
+    return text ? g_string_chunk_insert(sample->texts, mended ? mended : text) : NULL;
+}
+
+Reading *sample_add_row(Sample *sample, const Row *row)
+{
+    Row copy = *row;
+    copy.command = keep_text(sample, row->command);
+    copy.thread_name = keep_text(sample, row->thread_name);
+    copy.user = keep_text(sample, row->user);
+    copy.cgroup = keep_text(sample, row->cgroup);
+    g_array_append_val(sample->rows, copy);
+    g_array_set_size(sample->readings, sample->rows->len * sample->counters->len);
+    return sample_readings(sample, sample->rows->len - 1);
+}
+
+void sample_add_resting_row(Sample *sample, const Row *row)
+{
+    Row resting = *row;
+    resting.time = 0;
+    Reading *readings = sample_add_row(sample, &resting);
+    for (size_t c = 0; c < sample->counters->len; c++)
+        readings[c].flags = sample_counter(sample, c)->task_flags;
+}
+
+void sample_linger(Sample *sample, const Sample *previous)
+{
+    g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < sample->rows->len; r++)
+        if (sample_row(sample, r)->time > 0)
+            g_hash_table_add(present, GSIZE_TO_POINTER(sample_row(sample, r)->thread_serial));
+
+    for (size_t r = 0; r < previous->rows->len; r++) {
+        Row row = *sample_row(previous, r);
+        const bool was_listed = row.time > 0 || row.quiet_ticks > 0;
+        if (row.pid != NO_ID && was_listed && row.quiet_ticks++ < LINGER_TICKS &&
+            g_hash_table_add(present, GSIZE_TO_POINTER(row.thread_serial)))
+            sample_add_resting_row(sample, &row);
+    }
+}
+
+int sample_find_counter(const Sample *sample, const char *event, int32_t group)
+{
+    for (size_t c = 0; c < sample->counters->len; c++) {
+        const Counter *counter = sample_counter(sample, c);
+        if ((group == NO_ID || counter->group == group) && strcmp(counter->event, event) == 0)
+            return (int)c;
+    }
+    return NO_ID;
+}

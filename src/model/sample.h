@@ -1,0 +1,96 @@
+/* One interval's readings, in labelled CPU and thread rows. */
+#pragma once
+
+#include "model/reading.h"
+
+#include <glib.h>
+
+enum { NO_ID = -1 };
+
+/* One column of readings. An event that is in several groups has a counter in each. */
+typedef struct {
+    char *event;         /* see event_key() */
+    int32_t group;       /* counters of one group run at the same moments; NO_ID if always on */
+    uint32_t task_flags; /* the flags of a task that did not run: what tasks can show at best */
+    bool on_cpus;        /* CPU rows have it */
+    double seconds;      /* the wall time that the readings cover */
+} Counter;
+
+typedef enum {
+    ROW_TASK,
+    ROW_CPU,
+    ROW_IDLE,  /* the CPUs' idle loop */
+    ROW_OTHER, /* work that no listed task owns; with a pid, unlisted threads of that process */
+} RowKind;
+
+/* Numbers are NO_ID, and texts NULL, where unknown. Texts are untrusted, but valid UTF-8 once in a
+ * sample. */
+typedef struct {
+    RowKind kind;
+    int32_t cpu;
+    int32_t pid;
+    int32_t tid;
+    uint64_t process_serial; /* unlike a pid, never used twice */
+    uint64_t thread_serial;
+    const char *command;
+    const char *thread_name;
+    const char *user;
+    const char *cgroup;
+    uint64_t time;       /* nanoseconds on a CPU */
+    uint8_t quiet_ticks; /* above 0 for a row that only lingers from an earlier sample */
+    bool exited;
+    bool pinned; /* asked for by id, so listed even while it sleeps */
+} Row;
+
+typedef struct {
+    int64_t tick; /* from 1 */
+    int64_t time; /* the interval's end, in microseconds since 1970 */
+    double seconds;
+    bool whole_machine; /* the task rows are not a selection, so CPU rows are their total */
+    bool exact_cpus;    /* a task row's CPU is where it ran, not only where it ran last */
+    GArray *counters;   /* Counter */
+    GArray *rows;       /* Row */
+    GArray *readings;   /* Reading: for each row, one for each counter */
+    GStringChunk *texts;
+} Sample;
+
+Sample *sample_new(void);
+Sample *sample_copy(const Sample *sample);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* Copies the counter. Rows that exist already get an empty reading for it. */
+void sample_add_counter(Sample *sample, const Counter *counter);
+
+/* Copies the row and its texts. The empty readings returned last until the next row is added. */
+Reading *sample_add_row(Sample *sample, const Row *row);
+
+/* Adds a task that did not run: true zeros wherever tasks are counted. */
+void sample_add_resting_row(Sample *sample, const Row *row);
+
+/* Keeps, for a few ticks and at rest, the tasks that were in `previous` and are not in `sample`. */
+void sample_linger(Sample *sample, const Sample *previous);
+
+/* The index of the event's counter in `group`, or in any group if that is NO_ID; else NO_ID. */
+int sample_find_counter(const Sample *sample, const char *event, int32_t group);
+
+static inline Counter *sample_counter(const Sample *sample, size_t index)
+{
+    return &g_array_index(sample->counters, Counter, index);
+}
+
+static inline Row *sample_row(const Sample *sample, size_t index)
+{
+    return &g_array_index(sample->rows, Row, index);
+}
+
+static inline Reading *sample_readings(const Sample *sample, size_t row)
+{
+    return &g_array_index(sample->readings, Reading, row * sample->counters->len);
+}
+
+/* A row of this kind with no label. */
+static inline Row row_blank(RowKind kind)
+{
+    return (Row){.kind = kind, .cpu = NO_ID, .pid = NO_ID, .tid = NO_ID};
+}

@@ -1,0 +1,94 @@
+#include "model/names.h"
+#include "model/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Below this share of one CPU, a task's ratios rest on too little to rank it by. */
+static const double near_idle = 0.01;
+
+/* Rows of a lower rank come first, in whichever direction the values run. */
+static int rank(const Table *table, const TableRow *row)
+{
+    if (row->row.kind == ROW_IDLE)
+        return 3;
+    if (table->sort_column == NO_ID)
+        return 0;
+    if (!value_is_known(row->cells[table->sort_column]))
+        return 2;
+    return grouping_is_of_tasks(table->by) &&
+           table->columns[table->sort_column].column->formula->is_ratio &&
+           (double)row->row.time < near_idle * table->sample->seconds * 1e9;
+}
+
+static int compare_labels(const Table *table, const TableRow *a, const TableRow *b, LabelId id)
+{
+    const Label left = table_label(table, a, id);
+    const Label right = table_label(table, b, id);
+    if (left.text && right.text)
+        return g_ascii_strcasecmp(left.text, right.text);
+    if (left.text || right.text)
+        return left.text ? -1 : 1;
+    return ((uint32_t)left.number > (uint32_t)right.number) -
+           ((uint32_t)left.number < (uint32_t)right.number);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const Table *table = context;
+    const TableRow *a = left;
+    const TableRow *b = right;
+    int order = rank(table, a) - rank(table, b);
+    if (order != 0)
+        return order;
+
+    if (table->sort_column == NO_ID) {
+        order = compare_labels(table, a, b, table->sort_label);
+    } else if (value_is_known(a->cells[table->sort_column])) {
+        const double x = a->cells[table->sort_column].number;
+        const double y = b->cells[table->sort_column].number;
+        order = (x > y) - (x < y);
+    }
+    if (order != 0)
+        return table->descending ? -order : order;
+
+    /* Ties keep one order from tick to tick, so that rows do not jump. */
+    order = compare_labels(table, a, b, grouping_info(table->by)->labels[0]);
+    return order != 0 ? order : (a->key > b->key) - (a->key < b->key);
+}
+
+static bool choose_label(Table *table, const char *name)
+{
+    const GroupingInfo *info = grouping_info(table->by);
+    for (size_t i = 0; i < info->label_count; i++)
+        if (name_equal(label_name(info->labels[i]), name)) {
+            table->sort_label = info->labels[i];
+            return true;
+        }
+    return false;
+}
+
+/* A column that stands in for another in rows of CPUs answers to both names. */
+static int choose_column(const Table *table, const View *view)
+{
+    const Column *named = columns_find(view->columns, view->sort);
+    const int found = table_find_column(table, view->sort);
+    return found == NO_ID && named && named->on_cpus
+               ? table_find_column(table, named->on_cpus->name)
+               : found;
+}
+
+void table_sort(Table *table, const View *view)
+{
+    table->sort_column = NO_ID;
+    table->sort_label = grouping_info(table->by)->labels[0];
+    if (!view->sort || !choose_label(table, view->sort)) {
+        if (view->sort)
+            table->sort_column = choose_column(table, view);
+        if (table->sort_column == NO_ID && grouping_is_of_tasks(table->by) && table->column_count)
+            table->sort_column = 0;
+    }
+    table->descending = (table->sort_column != NO_ID) != view->reverse;
+    if (!view->unsorted)
+        qsort_r(table->rows, table->row_count, sizeof(TableRow), compare_rows, table);
+}

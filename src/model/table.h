@@ -1,0 +1,69 @@
+/* A view applied to a sample: grouped, filtered, calculated and sorted. */
+#pragma once
+
+#include "model/column.h"
+#include "model/view.h"
+
+typedef struct {
+    const Column *column;
+    char *title;    /* with the scale and a limit to user mode shown */
+    int *counters;  /* see column_bind() */
+    double seconds; /* the time that all its events cover */
+    bool user_only;
+} TableColumn;
+
+typedef struct {
+    RowKey key;
+    Row row; /* the labels that the grouping keeps, and the summed time */
+    Reading *readings;
+    Value *cells;
+    bool quiet; /* it did not run, or it has exited */
+} TableRow;
+
+/* Borrows from the sample, the machine and the view's columns. */
+typedef struct {
+    Grouping by;
+    const Sample *sample;
+    const Machine *machine;
+    Scale scale;
+    bool is_change; /* cells are differences from a baseline */
+    TableColumn *columns;
+    size_t column_count;
+    TableRow *rows;
+    size_t row_count;
+    int sort_column; /* NO_ID if sorted by a label */
+    LabelId sort_label;
+    bool descending;
+    TableRow resting; /* the readings and cells of a task that did not run */
+    Reading *readings;
+    Value *cells;
+} Table;
+
+/* With a baseline, each cell is the change from what the view shows for that. */
+Table *table_new(const View *view, const Sample *sample, const Sample *baseline,
+                 const Machine *machine);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+const TableRow *table_find_row(const Table *table, RowKey key);
+int table_find_column(const Table *table, const char *name);
+Label table_label(const Table *table, const TableRow *row, LabelId id);
+bool table_row_matches(const Table *table, const TableRow *row, const char *text);
+
+/* The least coverage among a cell's events. */
+double table_coverage(const Table *table, const TableRow *row, size_t column);
+
+/* An event that the table shows, or that a formula in it reads. */
+typedef struct {
+    const char *name; /* as the user typed it */
+    int column;       /* its own column; or NO_ID, and then: */
+    int counter;      /* its counter in the sample, or NO_ID */
+} TableEvent;
+
+/* TableEvent, each name once. */
+GArray *table_events(const Table *table);
+Value table_event_value(const Table *table, const TableRow *row, const TableEvent *event,
+                        double *coverage);
+
+/* Orders the rows as the view asks. Part of table_new(). */
+void table_sort(Table *table, const View *view);

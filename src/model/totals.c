@@ -1,0 +1,163 @@
+#include "model/totals.h"
+
+#include "model/grouping.h"
+
+#include <string.h>
+
+struct Totals {
+    Sample *sum;
+    GHashTable *positions; /* row identity to index + 1 */
+    size_t exited_limit;
+    size_t exited;
+    size_t renamed; /* rows whose earlier texts are now dead weight in the sample */
+};
+
+Totals *totals_new(size_t exited_limit)
+{
+    Totals *totals = g_new0(Totals, 1);
+    totals->sum = sample_new();
+    totals->positions = g_hash_table_new(NULL, NULL);
+    totals->exited_limit = exited_limit;
+    return totals;
+}
+
+void totals_free(Totals *totals)
+{
+    if (!totals)
+        return;
+    sample_free(totals->sum);
+    g_hash_table_unref(totals->positions);
+    g_free(totals);
+}
+
+const Sample *totals_sample(const Totals *totals)
+{
+    return totals->sum;
+}
+
+/* A thread gets another row in each cgroup, so that moving it does not move its past. */
+static void *row_identity(const Row *row)
+{
+    RowKey key = key_mix(row->kind, row->kind == ROW_CPU ? (uint64_t)row->cpu : row->thread_serial);
+    key = key_mix(key_mix(key, row->process_serial), key_of_text(row->cgroup));
+    return GSIZE_TO_POINTER(key);
+}
+
+static void relabel(Totals *totals, const char **kept, const char *latest)
+{
+    if (latest && g_strcmp0(*kept, latest) != 0) {
+        *kept = g_string_chunk_insert(totals->sum->texts, latest);
+        totals->renamed++;
+    }
+}
+
+/* Adds the row's time and latest labels, and returns the readings to add to. */
+static Reading *merge_row(Totals *totals, const Row *row)
+{
+    void *identity = row_identity(row);
+    size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(totals->positions, identity));
+    if (position == 0) {
+        Row first = *row;
+        first.cpu = row->kind == ROW_CPU ? row->cpu : NO_ID;
+        first.time = 0;
+        first.exited = false;
+        sample_add_row(totals->sum, &first);
+        position = totals->sum->rows->len;
+        g_hash_table_insert(totals->positions, identity, GSIZE_TO_POINTER(position));
+    }
+
+    Row *kept = sample_row(totals->sum, position - 1);
+    kept->time += row->time;
+    totals->exited += row->exited && !kept->exited;
+    kept->exited |= row->exited;
+    relabel(totals, &kept->command, row->command);
+    relabel(totals, &kept->thread_name, row->thread_name);
+    relabel(totals, &kept->user, row->user);
+    return sample_readings(totals->sum, position - 1);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a < b) - (a > b);
+}
+
+/* The time that an exited row must exceed to stay a row of its own. */
+static uint64_t time_to_survive(const Totals *totals)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (size_t r = 0; r < totals->sum->rows->len; r++)
+        if (sample_row(totals->sum, r)->exited)
+            g_array_append_val(times, sample_row(totals->sum, r)->time);
+    g_array_sort(times, compare_times);
+    return times->len > totals->exited_limit
+               ? g_array_index(times, uint64_t, totals->exited_limit / 2)
+               : 0;
+}
+
+static void compact(Totals *totals)
+{
+    const uint64_t threshold = time_to_survive(totals);
+    g_autoptr(Sample) old = totals->sum;
+    totals->sum = sample_new();
+    for (size_t c = 0; c < old->counters->len; c++)
+        sample_add_counter(totals->sum, sample_counter(old, c));
+    totals->sum->seconds = old->seconds;
+    g_hash_table_remove_all(totals->positions);
+    totals->exited = totals->renamed = 0;
+
+    for (size_t r = 0; r < old->rows->len; r++) {
+        Row row = *sample_row(old, r);
+        if (row.exited && row.time <= threshold) {
+            row = row_blank(ROW_OTHER);
+            row.time = sample_row(old, r)->time;
+        }
+        Reading *sums = merge_row(totals, &row);
+        for (size_t c = 0; c < old->counters->len; c++)
+            reading_add(&sums[c], &sample_readings(old, r)[c]);
+    }
+}
+
+/*
+ * Groups are renumbered whenever the columns change, so the sum has one counter for each event,
+ * fed by the first that the sample has. Ratios across groups stay marked, as their operands are.
+ */
+static int counter_in_sum(Sample *sum, const Sample *sample, size_t index)
+{
+    Counter counter = *sample_counter(sample, index);
+    if (sample_find_counter(sample, counter.event, NO_ID) != (int)index)
+        return NO_ID;
+    if (sample_find_counter(sum, counter.event, NO_ID) == NO_ID) {
+        counter.group = NO_ID;
+        counter.seconds = 0;
+        sample_add_counter(sum, &counter);
+    }
+    const int target = sample_find_counter(sum, counter.event, NO_ID);
+    sample_counter(sum, (size_t)target)->seconds += sample_counter(sample, index)->seconds;
+    return target;
+}
+
+void totals_add(Totals *totals, const Sample *sample)
+{
+    if (totals->exited > totals->exited_limit || totals->renamed > totals->sum->rows->len + 1000)
+        compact(totals);
+
+    Sample *sum = totals->sum;
+    sum->tick = sample->tick;
+    sum->time = sample->time;
+    sum->seconds += sample->seconds;
+    sum->whole_machine = sample->whole_machine;
+
+    const size_t width = sample->counters->len;
+    g_autofree int *targets = g_new(int, width);
+    for (size_t c = 0; c < width; c++)
+        targets[c] = counter_in_sum(sum, sample, c);
+
+    for (size_t r = 0; r < sample->rows->len; r++) {
+        Reading *sums = merge_row(totals, sample_row(sample, r));
+        for (size_t c = 0; c < width; c++)
+            if (targets[c] != NO_ID)
+                reading_add(&sums[targets[c]], &sample_readings(sample, r)[c]);
+    }
+}

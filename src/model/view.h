@@ -1,0 +1,40 @@
+/* A query on a sample. Options, configuration and keys all edit this. */
+#pragma once
+
+#include "model/grouping.h"
+
+typedef enum {
+    SCALE_AS_DEFINED, /* events are counts, and metrics what their formulas say */
+    SCALE_RATES,      /* events too are per second */
+    SCALE_SUMS,       /* rates too are totals */
+} Scale;
+
+/* Keeps only the rows that fall in one row of another grouping. */
+typedef struct {
+    Grouping by;
+    RowKey key;
+} Scope;
+
+enum { SCOPE_LIMIT = 3 };
+
+/* Pointers are borrowed. */
+typedef struct {
+    Grouping by;
+    const GPtrArray *columns; /* Column */
+    const char *sort;         /* a column or label; NULL for the natural order */
+    bool reverse;
+    const char *filter; /* part of a label, in any case; or NULL */
+    size_t top;         /* 0 for all */
+    bool idle;          /* also list tasks that did not run */
+    bool unsorted;      /* any order will do */
+    bool of_cpus;       /* a total is that of the CPUs, whichever tasks are watched */
+    Scale scale;
+    size_t scope_count;
+    Scope scopes[SCOPE_LIMIT];
+} View;
+
+static inline bool view_splits_tasks_by_cpu(const View *view)
+{
+    return view->scope_count > 0 &&
+           (grouping_is_of_cpus(view->by) || grouping_is_of_cpus(view->scopes[0].by));
+}
