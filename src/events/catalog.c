@@ -1,0 +1,145 @@
+#include "events/catalog.h"
+
+#include "events/generic.h"
+#include "events/native.h"
+#include "events/pmu.h"
+#include "events/tracepoint.h"
+#include "model/names.h"
+
+#include <string.h>
+
+static void list_metrics(const Library *library, GPtrArray *entries, bool presets)
+{
+    for (size_t i = 0; i < library->metrics->len; i++) {
+        const Metric *metric = library->metrics->pdata[i];
+        const char *description = metric->help ? metric->help : metric->formula;
+        if (g_str_has_prefix(metric->name, "PAPI_") == presets)
+            entries_add(entries, g_strdup(metric->name), g_strdup(description ? description : ""),
+                        presets ? "papi" : "metric", metric->category);
+    }
+}
+
+GPtrArray *catalog_new(Events *events, const Library *library, const char *wanted)
+{
+    GPtrArray *entries = entries_new();
+    list_metrics(library, entries, false);
+    if (events) {
+        generic_list(entries);
+        native_list(events, NULL, entries);
+        if (wanted && strstr(wanted, "::")) {
+            g_autofree char *table = g_strndup(wanted, strcspn(wanted, ":"));
+            native_list(events, table, entries);
+        }
+        pmus_list(events, entries);
+    }
+    list_metrics(library, entries, true);
+    if (events)
+        tracepoints_list(events, entries);
+    return entries;
+}
+
+static GPtrArray *flatten(const GPtrArray *catalog)
+{
+    GPtrArray *all = g_ptr_array_sized_new(catalog->len);
+    for (size_t i = 0; i < catalog->len; i++) {
+        Entry *entry = catalog->pdata[i];
+        g_ptr_array_add(all, entry);
+        if (entry->masks)
+            g_ptr_array_extend(all, entry->masks, NULL, NULL);
+    }
+    return all;
+}
+
+/* "skx::" names a source, whose entries have no such prefix on a machine that is one. */
+static char **split_pattern(const char *pattern)
+{
+    g_auto(GStrv) parts = g_strsplit(pattern, "::", -1);
+    g_autofree char *spaced = g_strjoinv(" ", parts);
+    return g_strsplit_set(g_strstrip(spaced), " *", -1);
+}
+
+GPtrArray *catalog_search(const GPtrArray *catalog, const char *pattern, bool with_masks)
+{
+    g_auto(GStrv) words = split_pattern(pattern);
+    g_autoptr(GPtrArray) flat = with_masks ? flatten(catalog) : NULL;
+    const GPtrArray *entries = flat ? flat : catalog;
+    GPtrArray *by_name = g_ptr_array_new();
+    GPtrArray *by_other = g_ptr_array_new();
+    for (size_t i = 0; i < entries->len; i++) {
+        Entry *entry = entries->pdata[i];
+        if (!entry_matches(entry, words))
+            continue;
+        if (name_equal(entry->name, pattern))
+            g_ptr_array_insert(by_name, 0, entry);
+        else
+            g_ptr_array_add(!words[0] || text_contains(entry->name, words[0]) ? by_name : by_other,
+                            entry);
+    }
+    g_ptr_array_extend_and_steal(by_name, by_other);
+    return by_name;
+}
+
+static bool answers_to(const Entry *entry, const char *name)
+{
+    const size_t length = strlen(entry->source);
+    if (g_ascii_strncasecmp(name, entry->source, length) == 0 &&
+        g_str_has_prefix(name + length, "::") && !strstr(entry->name, "::"))
+        name += length + 2;
+    g_autoptr(GPtrArray) aliases = entry->aliases ? name_split(entry->aliases) : NULL;
+    for (size_t i = 0; aliases && i < aliases->len; i++)
+        if (name_equal(aliases->pdata[i], name))
+            return true;
+    return name_equal(entry->name, name);
+}
+
+const Entry *catalog_find(const GPtrArray *catalog, const char *name)
+{
+    g_autoptr(GPtrArray) all = flatten(catalog);
+    for (size_t i = 0; i < all->len; i++)
+        if (answers_to(all->pdata[i], name))
+            return all->pdata[i];
+    return NULL;
+}
+
+static bool same_code(const Event *left, const Event *right)
+{
+    const Encoding *a = event_encoding_on(left, NULL);
+    const Encoding *b = event_encoding_on(right, NULL);
+    /* A raw code may reach an Arm core by either of two types. */
+    const bool both_raw = left->placement == PLACE_CORE && right->placement == PLACE_CORE &&
+                          a->type >= PERF_TYPE_RAW && b->type >= PERF_TYPE_RAW &&
+                          (!a->pmu || !b->pmu);
+    return (a->type == b->type || both_raw) && g_strcmp0(left->foreign, right->foreign) == 0 &&
+           memcmp(a->config, b->config, sizeof a->config) == 0;
+}
+
+const Entry *catalog_find_code(const GPtrArray *catalog, Events *events, const Event *event)
+{
+    const bool is_tracepoint = event_encoding_on(event, NULL)->type == PERF_TYPE_TRACEPOINT;
+    g_autoptr(GPtrArray) all = flatten(catalog);
+    for (size_t i = 0; i < all->len; i++) {
+        const Entry *entry = all->pdata[i];
+        if (entry->masks || is_tracepoint != (strcmp(entry->source, "tracepoint") == 0))
+            continue;
+        const Event *candidate = events_resolve(events, entry->name, NULL);
+        if (candidate && same_code(candidate, event))
+            return entry;
+    }
+    return NULL;
+}
+
+char *catalog_suggest(const GPtrArray *catalog, const char *name)
+{
+    g_autoptr(GPtrArray) names = flatten(catalog);
+    for (size_t i = 0; i < names->len; i++)
+        names->pdata[i] = ((Entry *)names->pdata[i])->name;
+    return name_suggest(name, names);
+}
+
+const char *entry_trial_name(const Entry *entry)
+{
+    if (strcmp(entry->source, "tracepoint") == 0)
+        return strcmp(entry->category, "syscalls") == 0 ? "syscalls:sys_enter_getppid"
+                                                        : "sched:sched_process_exec";
+    return entry->needs_mask ? ((const Entry *)entry->masks->pdata[0])->name : entry->name;
+}
