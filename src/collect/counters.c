@@ -1,0 +1,348 @@
+#include "collect/counters.h"
+
+#include "collect/group.h"
+#include "events/pmu.h"
+#include "model/names.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Members are tagged with their slot, or with one of these; groups with their plan group. */
+enum { TAG_FILLER = -1, TAG_CLOCK = -2 };
+
+/*
+ * A thread may need one plan group several times over: for each kind of core, or for each CPU
+ * that it is counted on. Each such lane is enabled all the time but runs only where it can, so
+ * the lanes' counts and running times are added before any scaling.
+ */
+struct Counters {
+    const Plan *plan;
+    GArray *groups; /* Group, the software ones last */
+    bool in_lanes;
+    bool whole_cpu;
+    bool hardware;
+    bool paused;
+    bool was_paused; /* at some time since the last read */
+    bool late;       /* the last read failed, so the next covers two intervals */
+};
+
+static const struct perf_event_attr filler = {.size = sizeof filler,
+                                              .type = PERF_TYPE_SOFTWARE,
+                                              .config = PERF_COUNT_SW_DUMMY,
+                                              .exclude_kernel = true,
+                                              .exclude_hv = true};
+
+static int add_member(Group *group, const Subject *subject, struct perf_event_attr attr, int tag)
+{
+    attr.inherit = subject->follow != FOLLOW_NOTHING;
+    attr.inherit_thread = subject->follow == FOLLOW_THREADS;
+    attr.enable_on_exec = subject->from_exec;
+    const int cause = group_add(group, attr, tag);
+    /* A member that alone is refused, such as a fifth breakpoint, is not counted; the rest are. */
+    const bool own_fault = cause == ENOSPC || cause == EINVAL || cause == ENOENT || cause == E2BIG;
+    return own_fault && tag >= 0 ? 0 : cause;
+}
+
+/* A lane with none of the group's events must still tell how long the thread ran there. */
+static struct perf_event_attr lane_filler(const Events *events, const Pmu *core)
+{
+    struct perf_event_attr attr = filler;
+    const bool arm = g_str_has_prefix(core->name, "arm");
+    attr.type = core->type;
+    attr.config = arm ? 0x11 : 0x3c; /* cycles */
+    attr.exclude_guest = events->access.host_only;
+    return attr;
+}
+
+static int fill_group(const Plan *plan, const Subject *subject, const Pmu *core, Group *group)
+{
+    int cause = 0;
+    for (size_t s = 0; s < plan->slots->len && !cause; s++) {
+        const Slot *slot = plan_slot(plan, s);
+        const bool software = slot->group == SOFTWARE_GROUP;
+        const Encoding *encoding = event_encoding_on(slot->event, software ? NULL : core);
+        const bool elsewhere =
+            slot->event->per_package && subject->tid == NO_ID && !subject->leads_package;
+        if (slot->kind == SLOT_COUNTER && (int)slot->group == group->tag && encoding && !elsewhere)
+            cause =
+                add_member(group, subject, event_attr(plan->events, slot->event, encoding), (int)s);
+    }
+    if (!cause && group->count == 0 && group->tag == SOFTWARE_GROUP)
+        cause = add_member(group, subject, filler, TAG_FILLER);
+    if (!cause && group->count == 0 && core && subject->tid != NO_ID)
+        cause = add_member(group, subject, lane_filler(plan->events, core), TAG_FILLER);
+
+    /* The clock shows BPF when the group ran, and its loss shows that the group was dissolved. */
+    if (!cause && group->count > 0 && subject->tid == NO_ID) {
+        struct perf_event_attr clock = filler;
+        clock.config = PERF_COUNT_SW_CPU_CLOCK;
+        cause = add_member(group, subject, clock, TAG_CLOCK);
+    }
+    return cause;
+}
+
+static void keep_group(Counters *counters, Group *group)
+{
+    if (group->count > 0)
+        g_array_append_vals(counters->groups, group, 1);
+}
+
+static int open_lane(Counters *counters, const Subject *subject, size_t plan_group, int32_t cpu,
+                     const Pmu *core)
+{
+    Group group = {.pid = subject->tid, .cpu = cpu, .tag = (int)plan_group};
+    const int cause = fill_group(counters->plan, subject, core, &group);
+    keep_group(counters, &group);
+    return cause;
+}
+
+static int open_lanes(Counters *counters, const Subject *subject, size_t plan_group)
+{
+    const Events *events = counters->plan->events;
+    if (subject->tid == NO_ID)
+        return open_lane(counters, subject, plan_group, subject->cpu,
+                         pmu_of_cpu(events, subject->cpu));
+
+    int cause = 0;
+    if (subject->cpus) {
+        for (size_t i = 0; i < subject->cpus->len && !cause; i++) {
+            const int32_t cpu = g_array_index(subject->cpus, int32_t, i);
+            cause = open_lane(counters, subject, plan_group, cpu, pmu_of_cpu(events, cpu));
+            cause = cause == ENODEV ? 0 : cause; /* offline */
+        }
+    } else if (events->cores->len > 1 && plan_group != SOFTWARE_GROUP) {
+        for (size_t i = 0; i < events->cores->len && !cause; i++)
+            cause = open_lane(counters, subject, plan_group, -1, events->cores->pdata[i]);
+    } else {
+        cause = open_lane(counters, subject, plan_group, -1, NULL);
+    }
+    return cause;
+}
+
+/* Every CPU reaches the same unit, so opening it on any but its reader would count it twice. */
+static int open_uncore(Counters *counters, const Subject *subject, size_t index)
+{
+    const Slot *slot = plan_slot(counters->plan, index);
+    int cause = 0;
+    for (size_t i = 0; i < slot->event->encodings->len && !cause; i++) {
+        const Encoding *encoding = &g_array_index(slot->event->encodings, Encoding, i);
+        if (!id_list_has(encoding->pmu->readers, subject->cpu))
+            continue;
+        Group group = {.pid = -1, .cpu = subject->cpu, .tag = (int)slot->group};
+        cause = group_add(&group, event_attr(counters->plan->events, slot->event, encoding),
+                          (int)index);
+        keep_group(counters, &group);
+    }
+    return cause;
+}
+
+static Group *group_at(const Counters *counters, size_t index)
+{
+    return &g_array_index(counters->groups, Group, index);
+}
+
+Counters *counters_open(const Plan *plan, const Subject *subject, int *cause)
+{
+    Counters *counters = g_new(Counters, 1);
+    *counters = (Counters){
+        .plan = plan,
+        .groups = g_array_sized_new(FALSE, FALSE, sizeof(Group), 1),
+        .in_lanes = subject->tid != NO_ID && (subject->cpus || plan->events->cores->len > 1),
+        .whole_cpu = subject->tid == NO_ID,
+        .hardware = subject->hardware,
+    };
+    *cause = 0;
+    for (size_t s = 0; s < plan->slots->len && counters->whole_cpu && !*cause; s++)
+        if (plan_slot(plan, s)->group > plan->core_groups &&
+            plan_slot(plan, s)->kind == SLOT_COUNTER)
+            *cause = open_uncore(counters, subject, s);
+    for (size_t g = subject->hardware ? plan->core_groups + 1 : 1; g-- > 0 && !*cause;)
+        *cause = open_lanes(counters, subject, g);
+    if (*cause) {
+        counters_close(counters);
+        return NULL;
+    }
+    for (size_t g = 0; g < counters->groups->len && !subject->from_exec; g++)
+        group_enable(group_at(counters, g), true);
+    return counters;
+}
+
+void counters_close(Counters *counters)
+{
+    if (!counters)
+        return;
+    for (size_t g = 0; g < counters->groups->len; g++)
+        group_close(group_at(counters, g));
+    g_array_unref(counters->groups);
+    g_free(counters);
+}
+
+/* What the lanes of one slot, or of one plan group, add up to. */
+typedef struct {
+    double count;
+    uint64_t enabled;
+    uint64_t running;
+    bool open;
+} Tally;
+
+static void take_group(const Plan *plan, Group *group, Tally *groups, Tally *slots, Reading *sums)
+{
+    const uint64_t enabled = member_take(&group->enabled);
+    const uint64_t running = member_take(&group->running);
+    groups[group->tag].enabled += enabled;
+    groups[group->tag].running += running;
+    for (Member *member = group->members; member < group->members + group->count; member++) {
+        if (member->tag < 0)
+            continue;
+        const Slot *slot = plan_slot(plan, (size_t)member->tag);
+        const double raw = slot->event->is_level ? (double)member->now * (double)running
+                                                 : (double)member_take(member);
+        Tally *tally = &slots[member->tag];
+        tally->open = true;
+        tally->count += raw * slot->event->scale;
+        tally->running += running;
+        /* Uncore units are separate machines, each multiplexed on its own. */
+        if (slot->group > plan->core_groups) {
+            Reading unit = reading_scaled(raw * slot->event->scale, enabled, running);
+            unit.flags |= slot->flags;
+            reading_add(&sums[member->tag], &unit);
+        }
+    }
+}
+
+/* The share of the interval for which a core group ran. */
+static double group_share(const Counters *counters, const Tally *group, uint64_t time)
+{
+    if (!counters->in_lanes && !counters->was_paused)
+        return group->running >= group->enabled ? 1
+                                                : (double)group->running / (double)group->enabled;
+    /* Lanes are read one after another, so their times never agree to the nanosecond. */
+    const double share = time > 0 ? (double)group->running / (double)time : 1;
+    return share > 0.99 ? 1 : share;
+}
+
+static Reading slot_reading(const Counters *counters, const Slot *slot, const Tally *own,
+                            const Tally *group, uint64_t time)
+{
+    if (slot->kind == SLOT_CLOCK)
+        return reading_exact((double)time, time);
+    const bool core = slot->group != SOFTWARE_GROUP;
+    if (!own->open) {
+        const bool exists_elsewhere =
+            slot->event->per_package ||
+            (core && counters->hardware && counters->plan->events->cores->len > 1);
+        return reading_missing(exists_elsewhere ? READING_ABSENT : READING_UNWATCHED, time);
+    }
+    if (!core)
+        return reading_exact(own->count, time);
+    if (own->running == 0 && group->running > 0)
+        return reading_missing(READING_ABSENT, time);
+
+    const double share = group_share(counters, group, time);
+    Reading reading = share >= 1
+                          ? reading_exact(own->count, time)
+                          : reading_scaled(own->count, time, (uint64_t)((double)time * share));
+    if (own->running < group->running)
+        reading.flags |= READING_ABSENT;
+    if (share == 0 && counters->paused && !counters->whole_cpu)
+        reading = reading_missing(READING_UNWATCHED, time);
+    return reading;
+}
+
+static void add_readings(const Counters *counters, const Tally *groups, const Tally *slots,
+                         uint64_t time, Reading *sums)
+{
+    const Plan *plan = counters->plan;
+    for (size_t s = 0; s < plan->slots->len; s++) {
+        const Slot *slot = plan_slot(plan, s);
+        const size_t own = slot->kind == SLOT_BUSY ? slot->source : s;
+        if (slot->group > plan->core_groups) {
+            sums[s].flags |= s == own && slots[s].open ? 0 : READING_ABSENT;
+        } else if (plan_slot(plan, own)->kind != SLOT_SWITCHES) {
+            Reading reading = slot_reading(counters, plan_slot(plan, own), &slots[own],
+                                           &groups[slot->group], time);
+            if (reading.flags & READING_COUNTED)
+                reading.flags |= slot->flags | (counters->late ? READING_APPROXIMATE : 0);
+            reading_add(&sums[s], &reading);
+        }
+    }
+}
+
+bool counters_read(Counters *counters, Reading *sums, uint64_t *time)
+{
+    const Plan *plan = counters->plan;
+    for (size_t g = 0; g < counters->groups->len; g++) {
+        const GroupStatus status = group_read(group_at(counters, g));
+        if (status == GROUP_DEAD)
+            return false;
+        if (status == GROUP_BUSY) {
+            counters->late = true;
+            for (size_t s = 0; s < plan->slots->len; s++)
+                sums[s].flags |= READING_APPROXIMATE;
+            return true;
+        }
+    }
+
+    Tally *groups = g_newa0(Tally, plan->group_count + plan->slots->len);
+    Tally *slots = groups + plan->group_count;
+    uint64_t longest = 0;
+    for (size_t g = 0; g < counters->groups->len; g++)
+        take_group(plan, group_at(counters, g), groups, slots, sums);
+    for (size_t g = 1; g <= plan->core_groups; g++)
+        longest = MAX(longest, groups[g].running);
+
+    /* The software group is read last, so a core group may hold a sliver from before its read. */
+    const uint64_t ran = groups[SOFTWARE_GROUP].running ? groups[SOFTWARE_GROUP].running : longest;
+    add_readings(counters, groups, slots, ran, sums);
+    *time += ran;
+    counters->late = false;
+    counters->was_paused = counters->paused;
+    return true;
+}
+
+void counters_pause(Counters *counters, bool paused)
+{
+    for (size_t g = 0; g < counters->groups->len && paused != counters->paused; g++) {
+        const Group *group = group_at(counters, g);
+        if (group->tag != SOFTWARE_GROUP && group->tag <= (int)counters->plan->core_groups)
+            group_enable(group, !paused);
+    }
+    counters->paused = paused;
+    counters->was_paused |= paused;
+}
+
+static int find_fd(const Counters *counters, size_t plan_group, int tag)
+{
+    for (size_t g = 0; g < counters->groups->len; g++) {
+        const Group *group = group_at(counters, g);
+        for (size_t m = 0; m < group->count && group->tag == (int)plan_group; m++)
+            if (group->members[m].tag == tag)
+                return group->members[m].fd;
+    }
+    return -1;
+}
+
+int counters_slot_fd(const Counters *counters, size_t slot)
+{
+    return find_fd(counters, plan_slot(counters->plan, slot)->group, (int)slot);
+}
+
+int counters_clock_fd(const Counters *counters, size_t group)
+{
+    return find_fd(counters, group, TAG_CLOCK);
+}
+
+size_t counters_descriptors(const Plan *plan, const Subject *subject)
+{
+    size_t software = 0;
+    size_t core = 0;
+    for (size_t s = 0; s < plan->slots->len; s++) {
+        const Slot *slot = plan_slot(plan, s);
+        if (slot->kind == SLOT_COUNTER && slot->group <= plan->core_groups)
+            *(slot->group == SOFTWARE_GROUP ? &software : &core) += 1;
+    }
+    software = MAX(software, 1);
+    core = subject->hardware ? core : 0;
+    return subject->cpus ? subject->cpus->len * (software + core)
+                         : software + core * MAX(plan->events->cores->len, 1);
+}

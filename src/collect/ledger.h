@@ -1,0 +1,14 @@
+/* The BPF collector: turns what the program charged at each context switch into rows. */
+#pragma once
+
+#include "collect/cpus.h"
+#include "collect/roster.h"
+
+typedef struct Ledger Ledger;
+
+/* Counts from now on. `previous`, if any, is only looked at, and may have lost its CPUs. */
+Ledger *ledger_new(Cpus *cpus, Roster *roster, const Ledger *previous, GError **error);
+void ledger_free(Ledger *ledger);
+
+/* Reads the CPUs too, and adds their rows and then those of the tasks that ran. */
+void ledger_read(Ledger *ledger, Sample *sample);

@@ -1,0 +1,25 @@
+/* The source that counts on this machine. It picks a collector, and shares out the PMU. */
+#pragma once
+
+#include "collect/target.h"
+#include "events/event.h"
+#include "model/source.h"
+
+/* Borrows both. Nothing is opened until it is configured. Takes `machine`. */
+Source *live_new(Events *events, Machine *machine, const Target *target, GError **error);
+
+/* Opens counters for a few milliseconds. True if there is more to do. */
+bool live_work(Source *source);
+
+/* Throws away what was counted so far, and starts the first interval now. */
+void live_restart(Source *source);
+
+/* Whether CPUs and tasks must take turns on the PMU; and the call that changes whose turn it is. */
+bool live_takes_turns(const Source *source);
+void live_next_turn(Source *source);
+
+/* How the counting is done, for --verbose and the picker. */
+char *live_describe(const Source *source);
+
+/* In how many turns the PMU would count these columns. It disturbs the counting for a moment. */
+size_t live_turns_for(Source *source, const GPtrArray *columns);

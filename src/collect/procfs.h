@@ -1,0 +1,44 @@
+/* Tasks as /proc describes them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { TASK_NAME_SIZE = 64 };
+
+typedef struct {
+    char name[TASK_NAME_SIZE];
+    char state;
+    int32_t parent;
+    int32_t threads;
+    int32_t cpu;    /* where it ran last */
+    uint64_t start; /* with the id, tells one task from every other */
+    uid_t owner;    /* of the file: changes when the task's user does */
+} TaskStat;
+
+/* A /proc whose ids are those of our own pid namespace, or -1 if there is none to be had. */
+int procfs_open(void);
+
+/* Reads at most `size` - 1 bytes of /proc/PID/FILE, or with a tid of /proc/PID/task/TID/FILE. */
+bool procfs_read(int proc, int32_t pid, int32_t tid, const char *file, char *text, size_t size);
+
+bool procfs_stat(int proc, int32_t pid, int32_t tid, TaskStat *stat);
+bool procfs_parse_stat(const char *text, TaskStat *stat);
+
+/* The first number after "\nFIELD:" in the text of a status file, or -1. */
+int64_t procfs_field(const char *status, const char *field);
+int64_t procfs_status_field(int proc, int32_t pid, const char *field);
+
+/* The process's cgroup in the v2 hierarchy, or NULL. */
+char *procfs_cgroup(int proc, int32_t pid);
+
+/* The threads of a process, or with a pid of 0 all processes, as ascending int32_t. */
+GArray *procfs_list(int proc, int32_t pid);
+
+/* The number of threads on the machine, and a stamp that changes when one starts or ends. */
+uint64_t procfs_census(int proc, uint32_t *threads);
+
+/* The time that all of a process's threads have run, past ones too. False if it is gone. */
+bool process_clock(int32_t pid, uint64_t *nanoseconds);

@@ -1,0 +1,22 @@
+/* Names for the addresses of one process, and of the kernel. Nothing is fetched from a network. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Symbols Symbols;
+
+/* Valid until the next look-up. */
+typedef struct {
+    const char *function;
+    const char *module;
+} Symbol;
+
+/* NULL in a build without libdw. */
+Symbols *symbols_new(int32_t pid);
+void symbols_free(Symbols *symbols);
+
+Symbol symbols_find(Symbols *symbols, uint64_t address, bool in_kernel);
+
+/* Has the next look-up read the process's mappings again. */
+void symbols_expire(Symbols *symbols);

@@ -1,0 +1,312 @@
+#include "collect/tasks.h"
+
+#include "collect/watch.h"
+#include "model/error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { SLICE_MICROSECONDS = 4000, RESERVED_DESCRIPTORS = 12 };
+
+struct Tasks {
+    Watching watching;
+    bool has_remainder;
+    GHashTable *watches; /* pid to Watch */
+    GArray *queue;       /* pids to adjust, the most active last */
+    bool starved;        /* some process went without, for want of descriptors */
+    GPtrArray *family;   /* Counters over a launched command and all that it starts; or NULL */
+    Remainder family_rest;
+};
+
+static Process *process_of(const Tasks *tasks, const Watch *watch)
+{
+    Process *process =
+        g_hash_table_lookup(tasks->watching.roster->processes, GINT_TO_POINTER(watch->pid));
+    return process && process->task.serial == watch->serial ? process : NULL;
+}
+
+/* Where the PMU has no room for more, a command's exact total matters more than its parts. */
+static bool splits_family(const Tasks *tasks)
+{
+    const Needs *needs = &tasks->watching.roster->needs;
+    return !tasks->family || tasks->watching.room || needs->threads || needs->focus;
+}
+
+static int compare_activity(const void *left, const void *right, void *watches)
+{
+    const Watch *a = g_hash_table_lookup(watches, GINT_TO_POINTER(*(const int32_t *)left));
+    const Watch *b = g_hash_table_lookup(watches, GINT_TO_POINTER(*(const int32_t *)right));
+    return (a->activity > b->activity) - (a->activity < b->activity);
+}
+
+static void enqueue(Tasks *tasks, bool all)
+{
+    g_array_set_size(tasks->queue, 0);
+    FOR_EACH_VALUE(Watch, watch, tasks->watches)
+        if (!watch->refusal && (all || !watch_is_open(watch) || (watch->threads && watch->moving)))
+            g_array_append_val(tasks->queue, watch->pid);
+    g_array_sort_with_data(tasks->queue, compare_activity, tasks->watches);
+}
+
+/* `first` tells the processes that were there before us from those born in this interval. */
+static void add_watches(Tasks *tasks, bool first)
+{
+    FOR_EACH_VALUE(Process, process, tasks->watching.roster->processes) {
+        if (process->task.ended || (tasks->family && !process->descends) ||
+            g_hash_table_contains(tasks->watches, GINT_TO_POINTER(process->task.id)))
+            continue;
+        Watch *watch = watch_new(process);
+        if (first)
+            process_clock(watch->pid, &watch->clock);
+        watch->activity = (double)MIN(watch->clock, 100000000000U) / 1e5;
+        g_hash_table_insert(tasks->watches, GINT_TO_POINTER(watch->pid), watch);
+    }
+}
+
+void tasks_review(Tasks *tasks)
+{
+    for (size_t i = 0; tasks->family && i < tasks->family->len; i++)
+        counters_pause(tasks->family->pdata[i], splits_family(tasks) && !tasks->watching.room);
+    enqueue(tasks, true);
+}
+
+/* Frees descriptors from processes that are far less busy than this one. */
+static bool make_room(Tasks *tasks, const Watch *needy, size_t cost)
+{
+    if (cost <= tasks->watching.descriptors)
+        return true;
+    if (!needy->moving)
+        return false;
+    g_autoptr(GPtrArray) victims = g_ptr_array_new();
+    size_t available = tasks->watching.descriptors;
+    FOR_EACH_VALUE(Watch, watch, tasks->watches)
+        if (available < cost && watch_is_open(watch) && 2 * watch->activity < needy->activity) {
+            g_ptr_array_add(victims, watch);
+            available += watch->descriptors;
+        }
+    for (size_t i = 0; i < victims->len && available >= cost; i++)
+        watch_close(&tasks->watching, victims->pdata[i]);
+    return available >= cost;
+}
+
+static void adjust(Tasks *tasks, Watch *watch)
+{
+    Process *process = process_of(tasks, watch);
+    if (!process || process->task.ended || !splits_family(tasks) ||
+        !roster_selects(tasks->watching.roster, process, NULL, NULL)) {
+        watch_close(&tasks->watching, watch);
+        return;
+    }
+    const bool was_open = watch_is_open(watch);
+    if (was_open || make_room(tasks, watch, watch_cost(&tasks->watching, process)))
+        watch_adjust(&tasks->watching, watch, process);
+    tasks->starved |= !watch_is_open(watch) && !watch->refusal;
+
+    uint64_t clock = 0;
+    if (!was_open && watch_is_open(watch) && process_clock(watch->pid, &clock)) {
+        watch->unwatched = counter_growth(watch->clock, clock);
+        watch->moving = true;
+    }
+}
+
+bool tasks_work(Tasks *tasks)
+{
+    const int64_t deadline = g_get_monotonic_time() + SLICE_MICROSECONDS;
+    while (tasks->queue->len > 0 && g_get_monotonic_time() < deadline) {
+        const int32_t pid = g_array_index(tasks->queue, int32_t, tasks->queue->len - 1);
+        g_array_set_size(tasks->queue, tasks->queue->len - 1);
+        adjust(tasks, g_hash_table_lookup(tasks->watches, GINT_TO_POINTER(pid)));
+    }
+    return tasks->queue->len > 0;
+}
+
+/* A process that ran with no counter open still has its time, from the kernel's own accounts. */
+static void add_unwatched(Tasks *tasks, Process *process, uint64_t time, Sample *sample)
+{
+    const Plan *plan = tasks->watching.plan;
+    Row row = roster_row(tasks->watching.roster, process, NULL);
+    row.time = time;
+    Reading *readings = sample_add_row(sample, &row);
+    for (size_t s = 0; s < plan->slots->len; s++)
+        readings[s] = slot_is_time(plan_slot(plan, s)) && !tasks->watching.roster->target->cpus
+                          ? reading_exact((double)time, time)
+                          : reading_missing(READING_UNWATCHED, time);
+}
+
+static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sample)
+{
+    Roster *roster = tasks->watching.roster;
+    uint64_t clock = watch->clock;
+    process->task.ended |= !process_clock(watch->pid, &clock);
+    const uint64_t ran = counter_growth(watch->clock, clock);
+    const bool changed = clock != watch->clock;
+
+    /*
+     * A process whose clock stands still has no counter worth reading. The clock lags a running
+     * thread by up to a scheduler tick, so one that moved last time is read again.
+     */
+    const size_t rows = sample->rows->len;
+    if (watch_is_open(watch) &&
+        (changed || watch->moving || process->task.ended || target_is_fixed(roster->target)))
+        watch_read(&tasks->watching, watch, process, sample);
+    /* With no row, the clock may be that of another process, which took over the pid. */
+    if (changed && sample->rows->len == rows)
+        roster_refresh_process(roster, process, NULL);
+
+    const uint64_t unwatched = watch_is_open(watch) ? watch->unwatched : ran;
+    if (unwatched > 0 && !tasks->has_remainder && !tasks->family && !roster->target->tids &&
+        !process->task.ended && roster_selects(roster, process, NULL, NULL))
+        add_unwatched(tasks, process, unwatched, sample);
+    watch->unwatched = 0;
+    watch->clock = clock;
+    watch->moving = changed;
+    watch->activity = watch->activity / 2 + (double)ran;
+    if (changed && watch_is_open(watch) && !roster_selects(roster, process, NULL, NULL))
+        watch_close(&tasks->watching, watch);
+}
+
+static void read_watches(Tasks *tasks, Sample *sample)
+{
+    FOR_EACH_VALUE(Watch, watch, tasks->watches) {
+        Process *process = process_of(tasks, watch);
+        /* An ordinary user is shown their own tasks, not a question mark for each of the rest. */
+        if (process && (!watch->refusal || process->user == getuid()))
+            read_watch(tasks, watch, process, sample);
+        if (!process || process->task.ended) {
+            watch_close(&tasks->watching, watch);
+            g_hash_table_iter_remove(&watch_iterator);
+            tasks->watching.roster->census = 0; /* its pid may have an heir already */
+        }
+    }
+}
+
+static void add_family_rest(Tasks *tasks, Sample *sample, size_t first_row)
+{
+    Roster *roster = tasks->watching.roster;
+    remainder_add_rows(&tasks->family_rest, sample, first_row);
+    Row row = row_blank(ROW_OTHER);
+    if (!splits_family(tasks) && tasks->family_rest.time > 0) {
+        Process *command = roster_process(roster, roster->target->command, false);
+        roster_refresh_process(roster, command, NULL);
+        row = roster_row(roster, command, NULL);
+    }
+    remainder_take(&tasks->family_rest, sample, row, false);
+}
+
+void tasks_read(Tasks *tasks, Sample *sample)
+{
+    const size_t first_row = sample->rows->len;
+    uint64_t time = 0;
+    for (size_t i = 0; tasks->family && i < tasks->family->len; i++)
+        counters_read(tasks->family->pdata[i], tasks->family_rest.total, &time);
+    tasks->family_rest.time += (int64_t)time;
+
+    roster_scan(tasks->watching.roster);
+    add_watches(tasks, false);
+    read_watches(tasks, sample);
+    if (tasks->family)
+        add_family_rest(tasks, sample, first_row);
+    tasks->watching.before_exec = false;
+    enqueue(tasks, false);
+}
+
+static size_t free_descriptors(int proc)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/self/fd", proc);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    uint64_t used = RESERVED_DESCRIPTORS;
+    while (folder && g_dir_read_name(folder))
+        used++;
+    return counter_growth(used, limit.rlim_cur);
+}
+
+static bool refuse(int32_t pid, int cause, GError **error)
+{
+    const bool denied = cause == EACCES || cause == EPERM;
+    return FAIL(error, ERROR_CANNOT_RUN, "cannot count process %d: %s%s", pid, g_strerror(cause),
+                denied ? "; a process of another user needs sudo or CAP_PERFMON" : "");
+}
+
+static bool open_family(Tasks *tasks, GError **error)
+{
+    tasks->family = g_ptr_array_new_with_free_func((GDestroyNotify)counters_close);
+    remainder_init(&tasks->family_rest, tasks->watching.plan);
+    FOR_EACH_VALUE(Process, process, tasks->watching.roster->processes) {
+        if (!process->descends || process->task.ended)
+            continue;
+        const int cause =
+            watch_open_inherited(&tasks->watching, process, FOLLOW_CHILDREN, tasks->family);
+        if (cause && tasks->watching.before_exec)
+            return refuse(process->task.id, cause, error);
+    }
+    tasks->watching.descriptors = free_descriptors(tasks->watching.roster->proc);
+    return true;
+}
+
+static bool open_named(Tasks *tasks, GError **error)
+{
+    while (tasks_work(tasks))
+        ;
+    FOR_EACH_VALUE(const Watch, watch, tasks->watches)
+        if (watch->refusal && !tasks->family)
+            return refuse(watch->pid, watch->refusal, error);
+    return true;
+}
+
+Tasks *tasks_new(const Plan *plan, Roster *roster, TasksSetup setup, GError **error)
+{
+    Tasks *tasks = g_new0(Tasks, 1);
+    tasks->watching =
+        (Watching){plan, roster, setup.room, setup.before_exec, free_descriptors(roster->proc)};
+    tasks->has_remainder = setup.has_remainder;
+    tasks->watches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    tasks->queue = g_array_new(FALSE, FALSE, sizeof(int32_t));
+
+    bool ready = roster->proc >= 0 || roster->target->command ||
+                 FAIL(error, ERROR_CANNOT_RUN,
+                      "cannot list tasks: /proc is missing or of another "
+                      "pid namespace; mount your own");
+    if (!setup.before_exec)
+        roster_scan(roster);
+    ready = ready && (!roster->target->command || open_family(tasks, error));
+    add_watches(tasks, true);
+    tasks_review(tasks);
+    if (!ready || (target_is_fixed(roster->target) && !open_named(tasks, error)))
+        g_clear_pointer(&tasks, tasks_free);
+    return tasks;
+}
+
+void tasks_free(Tasks *tasks)
+{
+    if (!tasks)
+        return;
+    FOR_EACH_VALUE(Watch, watch, tasks->watches)
+        watch_close(&tasks->watching, watch);
+    g_hash_table_unref(tasks->watches);
+    g_array_unref(tasks->queue);
+    g_clear_pointer(&tasks->family, g_ptr_array_unref);
+    remainder_clear(&tasks->family_rest);
+    g_free(tasks);
+}
+
+char *tasks_shortage(const Tasks *tasks)
+{
+    if (!tasks->starved)
+        return NULL;
+    size_t open = 0;
+    size_t wanted = 0;
+    FOR_EACH_VALUE(const Watch, watch, tasks->watches) {
+        const Process *process = process_of(tasks, watch);
+        open += watch_is_open(watch);
+        wanted += process && !watch->refusal &&
+                  roster_selects(tasks->watching.roster, process, NULL, NULL);
+    }
+    return open >= wanted ? NULL
+                          : g_strdup_printf("out of descriptors: counting the busiest %zu of %zu "
+                                            "processes; raise 'ulimit -Hn' for the rest",
+                                            open, wanted);
+}

@@ -1,0 +1,282 @@
+#include "collect/watch.h"
+
+#include "model/names.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ATTACH_TRIES = 8 };
+
+Watch *watch_new(const Process *process)
+{
+    Watch *watch = g_new0(Watch, 1);
+    watch->pid = process->task.id;
+    watch->serial = process->task.serial;
+    return watch;
+}
+
+static Subject subject_for(const Watching *watching, int32_t tid, Follow follow)
+{
+    return (Subject){.tid = tid,
+                     .cpus = watching->roster->target->cpus,
+                     .follow = follow,
+                     .from_exec = watching->before_exec,
+                     .hardware = true};
+}
+
+static size_t thread_cost(const Watching *watching)
+{
+    const Subject subject = subject_for(watching, 0, FOLLOW_NOTHING);
+    return counters_descriptors(watching->plan, &subject);
+}
+
+/* A launched command has one inherited layer over all its processes; -t needs none. */
+static bool wants_inherited(const Watching *watching, const Process *process)
+{
+    const Target *target = watching->roster->target;
+    return target->command ? !roster_wants_threads(watching->roster, process)
+                           : !target->tids || process->task.pinned;
+}
+
+size_t watch_cost(const Watching *watching, const Process *process)
+{
+    const size_t layers = (size_t)wants_inherited(watching, process) +
+                          (size_t)roster_wants_threads(watching->roster, process);
+    const bool some_threads = watching->roster->target->tids && !process->task.pinned;
+    return thread_cost(watching) * layers *
+           (some_threads ? 1 : (size_t)MAX(process->thread_count, 1));
+}
+
+static void settle_descriptors(Watching *watching, Watch *watch)
+{
+    const size_t sets = (watch->inherited ? watch->inherited->len : 0) +
+                        (watch->threads ? g_hash_table_size(watch->threads) : 0);
+    watching->descriptors += watch->descriptors;
+    watch->descriptors = MIN(sets * thread_cost(watching), watching->descriptors);
+    watching->descriptors -= watch->descriptors;
+}
+
+void watch_close(Watching *watching, Watch *watch)
+{
+    g_clear_pointer(&watch->inherited, g_ptr_array_unref);
+    g_clear_pointer(&watch->threads, g_hash_table_unref);
+    g_clear_pointer(&watch->switches, g_hash_table_unref);
+    remainder_clear(&watch->remainder);
+    settle_descriptors(watching, watch);
+}
+
+static GArray *list_threads(const Watching *watching, const Process *process)
+{
+    GArray *tids = procfs_list(watching->roster->proc, process->task.id);
+    return tids->len ? tids : g_array_append_vals(tids, &process->task.id, 1);
+}
+
+static bool has_new_ids(const GArray *before, const GArray *after)
+{
+    for (size_t i = 0; i < after->len; i++)
+        if (!id_list_has(before, g_array_index(after, int32_t, i)))
+            return true;
+    return false;
+}
+
+int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets)
+{
+    const int earlier = (int)sets->len;
+    g_autoptr(GArray) tids = list_threads(watching, process);
+    for (int tries = 1;; tries++) {
+        int cause = tids->len * thread_cost(watching) > watching->descriptors ? EMFILE : 0;
+        for (size_t i = 0; i < tids->len && !cause; i++) {
+            const Subject subject = subject_for(watching, g_array_index(tids, int32_t, i), follow);
+            Counters *counters = counters_open(watching->plan, &subject, &cause);
+            if (counters)
+                g_ptr_array_add(sets, counters);
+            cause = cause == ESRCH ? 0 : cause;
+        }
+        g_autoptr(GArray) before = tids;
+        tids = list_threads(watching, process);
+        if (!cause && (tries == ATTACH_TRIES || !has_new_ids(before, tids)))
+            return 0;
+        g_ptr_array_set_size(sets, earlier);
+        if (cause)
+            return cause;
+    }
+}
+
+static int open_threads(Watching *watching, Watch *watch, Process *process)
+{
+    roster_scan_threads(watching->roster, process);
+    FOR_EACH_VALUE(Task, thread, process->threads) {
+        if (thread->ended ||
+            g_hash_table_contains(watch->threads, GSIZE_TO_POINTER(thread->serial)) ||
+            !roster_selects(watching->roster, process, thread, NULL))
+            continue;
+        if (watching->descriptors < thread_cost(watching))
+            return EMFILE;
+        int cause = 0;
+        const Subject subject = subject_for(watching, thread->id, FOLLOW_NOTHING);
+        Counters *counters = counters_open(watching->plan, &subject, &cause);
+        if (!counters && cause != ESRCH)
+            return cause;
+        if (counters)
+            g_hash_table_insert(watch->threads, GSIZE_TO_POINTER(thread->serial), counters);
+        roster_refresh_thread(watching->roster, process, thread, NULL);
+        settle_descriptors(watching, watch);
+    }
+    return 0;
+}
+
+static bool counts_switches_by_proc(const Plan *plan, size_t slot)
+{
+    const Slot *own = plan_slot(plan, slot);
+    return (own->kind == SLOT_BUSY ? plan_slot(plan, own->source) : own)->kind == SLOT_SWITCHES;
+}
+
+/* Gives each thread's context switches since the last call, and their sum. */
+static GHashTable *read_switches(const Watching *watching, Watch *watch, Reading *sum)
+{
+    GHashTable *growths = g_hash_table_new(NULL, NULL);
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+    uint64_t exited_time = 0;
+    const bool alive = process_clock(watch->pid, &exited_time);
+    g_autoptr(GArray) tids = procfs_list(watching->roster->proc, watch->pid);
+    *sum = (Reading){0};
+    for (size_t i = 0; i < tids->len && alive; i++) {
+        const int32_t tid = g_array_index(tids, int32_t, i);
+        char text[128];
+        char *at = text;
+        if (!procfs_read(watching->roster->proc, watch->pid, tid, "schedstat", text, sizeof text))
+            continue;
+        exited_time -= MIN(exited_time, strtoull(text, &at, 10));
+        strtoull(at, &at, 10);
+        const uint64_t count = strtoull(at, NULL, 10);
+        const uint64_t growth = counter_growth(
+            GPOINTER_TO_SIZE(g_hash_table_lookup(watch->switches, GINT_TO_POINTER(tid))), count);
+        g_hash_table_insert(counts, GINT_TO_POINTER(tid), GSIZE_TO_POINTER(count));
+        g_hash_table_insert(growths, GINT_TO_POINTER(tid), GSIZE_TO_POINTER(growth));
+        sum->count += (double)growth;
+        sum->flags |= READING_COUNTED;
+    }
+    /* A thread that has exited took its last switches with it. */
+    sum->flags |= exited_time > watch->exited_time ? READING_APPROXIMATE : 0;
+    watch->exited_time = MAX(watch->exited_time, exited_time);
+    g_hash_table_unref(watch->switches);
+    watch->switches = counts;
+    return growths;
+}
+
+static void start_switches(const Watching *watching, Watch *watch)
+{
+    for (size_t s = 0; s < watching->plan->slots->len && !watch->switches; s++)
+        if (counts_switches_by_proc(watching->plan, s)) {
+            Reading ignored;
+            watch->switches = g_hash_table_new(NULL, NULL);
+            g_hash_table_unref(read_switches(watching, watch, &ignored));
+        }
+}
+
+void watch_adjust(Watching *watching, Watch *watch, Process *process)
+{
+    const bool threads = roster_wants_threads(watching->roster, process);
+    const bool inherited = wants_inherited(watching, process);
+    if ((watch->inherited && !inherited) || (watch->threads && !threads && !watch->inherited))
+        watch_close(watching, watch);
+    if (!threads)
+        g_clear_pointer(&watch->threads, g_hash_table_unref);
+
+    int cause = 0;
+    if (inherited && !watch->inherited) {
+        g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)counters_close);
+        cause = watch_open_inherited(watching, process, FOLLOW_THREADS, sets);
+        if (!cause) {
+            watch->inherited = g_steal_pointer(&sets);
+            remainder_init(&watch->remainder, watching->plan);
+        }
+    }
+    settle_descriptors(watching, watch);
+    if (threads && !cause) {
+        if (!watch->threads)
+            watch->threads =
+                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)counters_close);
+        cause = open_threads(watching, watch, process);
+        if (cause && g_hash_table_size(watch->threads) == 0)
+            g_clear_pointer(&watch->threads, g_hash_table_unref);
+    }
+    for (size_t i = 0; watch->inherited && i < watch->inherited->len; i++)
+        counters_pause(watch->inherited->pdata[i], watch->threads && !watching->room);
+    if (watch_is_open(watch))
+        start_switches(watching, watch);
+    else if (cause != EMFILE)
+        watch->refusal = cause;
+}
+
+static void set_switches(const Plan *plan, Reading *readings, Reading switches, uint64_t time)
+{
+    switches.enabled = switches.running = time;
+    for (size_t s = 0; s < plan->slots->len; s++)
+        if (counts_switches_by_proc(plan, s))
+            readings[s] = switches.flags & READING_COUNTED
+                              ? switches
+                              : reading_missing(READING_UNWATCHED, time);
+}
+
+static void read_thread(Watching *watching, Watch *watch, Process *process, Task *thread,
+                        GHashTable *switches, Sample *sample)
+{
+    const Plan *plan = watching->plan;
+    Counters *counters = g_hash_table_lookup(watch->threads, GSIZE_TO_POINTER(thread->serial));
+    Reading *readings = g_newa0(Reading, plan->slots->len + 1);
+    uint64_t time = 0;
+    if (!counters || !counters_read(counters, readings, &time))
+        return;
+    if (time > 0) {
+        int32_t cpu = NO_ID;
+        void *count = NULL;
+        roster_refresh_thread(watching->roster, process, thread, &cpu);
+        const bool known = switches && g_hash_table_lookup_extended(
+                                           switches, GINT_TO_POINTER(thread->id), NULL, &count);
+        set_switches(plan, readings,
+                     known ? reading_exact((double)GPOINTER_TO_SIZE(count), 0) : (Reading){0},
+                     time);
+        Row row = roster_row(watching->roster, process, thread);
+        row.cpu = cpu;
+        row.time = time;
+        memcpy(sample_add_row(sample, &row), readings, plan->slots->len * sizeof *readings);
+        if (watch->inherited)
+            remainder_add_part(&watch->remainder, readings, time);
+    }
+    if (thread->ended)
+        g_hash_table_remove(watch->threads, GSIZE_TO_POINTER(thread->serial));
+}
+
+void watch_read(Watching *watching, Watch *watch, Process *process, Sample *sample)
+{
+    uint64_t time = 0;
+    for (size_t i = 0; watch->inherited && i < watch->inherited->len; i++)
+        counters_read(watch->inherited->pdata[i], watch->remainder.total, &time);
+    if (watch->inherited && time == 0 && !watch->threads && !process->task.pinned) {
+        memset(watch->remainder.total, 0, watching->plan->slots->len * sizeof(Reading));
+        return;
+    }
+
+    roster_refresh_process(watching->roster, process, NULL);
+    Reading switch_sum = {0};
+    g_autoptr(GHashTable) switches =
+        watch->switches ? read_switches(watching, watch, &switch_sum) : NULL;
+    if (watch->threads) {
+        roster_scan_threads(watching->roster, process);
+        FOR_EACH_VALUE(Task, thread, process->threads)
+            read_thread(watching, watch, process, thread, switches, sample);
+        settle_descriptors(watching, watch);
+    }
+    if (watch->inherited) {
+        const int64_t listed = process->task.listed;
+        const size_t rows = sample->rows->len;
+        set_switches(watching->plan, watch->remainder.total, switch_sum, time);
+        watch->remainder.time += (int64_t)time;
+        remainder_take(&watch->remainder, sample, roster_row(watching->roster, process, NULL),
+                       false);
+        if (sample->rows->len == rows)
+            process->task.listed = listed;
+    }
+}
