@@ -1,0 +1,34 @@
+/* Reports for batch use: a finished table, as text in one of four formats. */
+#pragma once
+
+#include "model/table.h"
+
+typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON, OUTPUT_PROMETHEUS } OutputFormat;
+
+typedef struct Exporter Exporter;
+
+typedef struct {
+    OutputFormat format;
+    int64_t reports;
+    GPtrArray *csv_columns; /* the names in the one header line */
+    bool csv_user_only;
+    Exporter *exporter;
+} Output;
+
+bool output_format_parse(const char *name, OutputFormat *format, GError **error);
+
+/* Appends one report. */
+void output_report(Output *output, const Table *table, GString *text);
+void output_clear(Output *output);
+
+/* The formats themselves. */
+void text_report(const Output *output, const Table *table, GString *text);
+void csv_report(Output *output, const Table *table, GString *text);
+void json_report(const Output *output, const Table *table, GString *text);
+void prometheus_report(Output *output, const Table *table, GString *text);
+void exporter_free(Exporter *exporter);
+
+/* Appends a JSON string in ASCII, or null. */
+void json_append_string(GString *text, const char *string);
+
+bool output_is_user_only(const Table *table);

@@ -1,0 +1,57 @@
+#include "output/output.h"
+
+#include "model/layout.h"
+
+#include <string.h>
+
+enum { UNLIMITED = 1 << 20 };
+
+/* There is room, so a count is given in full, as perf stat gives it. */
+static char *cell_text(const Table *table, const TableRow *row, const Field *field)
+{
+    const Value value = field->column == NO_ID ? (Value){0} : row->cells[field->column];
+    if (field->column == NO_ID || !table->columns[field->column].column->is_event ||
+        !value_is_known(value) || !(value.number >= 1000 && value.number < 1e15))
+        return field_text(table, row, field);
+    char number[NUMBER_SIZE];
+    return g_strconcat(value.quality == VALUE_ESTIMATED ? "~" : "",
+                       format_number(number, (double)(int64_t)(value.number + 0.5)), NULL);
+}
+
+static void append_line(GString *text, const Table *table, const TableRow *row,
+                        const GArray *fields)
+{
+    for (size_t f = 0; f < fields->len; f++) {
+        const Field *field = &g_array_index(fields, Field, f);
+        g_autofree char *cell = row ? cell_text(table, row, field) : field_title(table, field);
+        const bool last = f + 1 == fields->len;
+        if (last && field_is_text(field))
+            text_append_safe(text, cell, UNLIMITED, false);
+        else
+            text_append_padded(text, cell, field->width, !field_is_text(field), false);
+        g_string_append_c(text, last ? '\n' : ' ');
+    }
+}
+
+void text_report(const Output *output, const Table *table, GString *text)
+{
+    enum { COUNT_WIDTH = 16 };
+    g_autoptr(GArray) fields = layout_fields(table, UNLIMITED, 0);
+    for (size_t f = 0; f < fields->len; f++) {
+        Field *field = &g_array_index(fields, Field, f);
+        const TableColumn *column = field->column == NO_ID ? NULL : &table->columns[field->column];
+        if (column)
+            field->width = MAX(field->width, MAX((int)strlen(column->title),
+                                                 column->column->is_event ? COUNT_WIDTH : 0));
+    }
+
+    char time[NUMBER_SIZE];
+    char seconds[NUMBER_SIZE];
+    g_string_append_printf(
+        text, "%s%s, over %s s\n", output->reports > 1 ? "\n" : "",
+        format_time(time, table->sample->time),
+        g_ascii_formatd(seconds, sizeof seconds, "%.3f", table->sample->seconds));
+    append_line(text, table, NULL, fields);
+    for (size_t r = 0; r < table->row_count; r++)
+        append_line(text, table, &table->rows[r], fields);
+}

@@ -1,0 +1,54 @@
+/* The lines of a recording, to and from JSON. docs/recordings.md has the format. */
+#pragma once
+
+#include "model/column.h"
+#include "model/machine.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+enum {
+    RECORDING_VERSION = 1,
+    RECORDING_LINE_LIMIT = 16 << 20,
+    RECORDING_WINDOW_LOG_LIMIT = 24,
+    RECORDING_COUNTER_LIMIT = 1024,
+    RECORDING_READING_LIMIT = 2 << 20, /* in one sample */
+};
+
+/* What holds for the samples that follow. */
+typedef struct {
+    Machine *machine;
+    Sample *shape; /* the counters, and no rows */
+    GPtrArray *columns;
+    char *sort;
+} Header;
+
+json_t *encode_machine(const Machine *machine);
+
+/* The header, less its machine. */
+json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char *sort);
+json_t *encode_sample(const Sample *sample);
+
+/* These trust nothing. */
+bool decode_header(json_t *line, Header *header, GError **error);
+Sample *decode_sample(json_t *line, const Sample *shape, GError **error);
+void header_clear(Header *header);
+
+/* A row is an array of these, and then of its readings. */
+enum {
+    FIELD_STATE,
+    FIELD_PID,
+    FIELD_TID,
+    FIELD_PROCESS_SERIAL,
+    FIELD_THREAD_SERIAL,
+    FIELD_COMMAND,
+    FIELD_THREAD_NAME,
+    FIELD_USER,
+    FIELD_CGROUP,
+    FIELD_CPU,
+    FIELD_TIME,
+    FIELD_COUNT,
+};
+
+enum { STATE_KIND = 3, STATE_EXITED = 4, STATE_PINNED = 8 };

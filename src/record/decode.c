@@ -1,0 +1,233 @@
+#include "record/codec.h"
+
+#include "model/error.h"
+
+#include <math.h>
+
+enum { COLUMN_LIMIT = 512 };
+
+static bool damaged(GError **error, const char *part)
+{
+    return FAIL(error, ERROR_CANNOT_RUN, "damaged %s", part);
+}
+
+static Machine *decode_machine(json_t *object)
+{
+    const char *texts[3] = {0};
+    json_t *places = NULL;
+    json_t *facts = NULL;
+    if (json_unpack(object, "{ss ss ss so so}", "host", &texts[0], "model", &texts[1], "identity",
+                    &texts[2], "cpus", &places, "facts", &facts) != 0 ||
+        json_array_size(places) > CPU_ID_LIMIT)
+        return NULL;
+
+    g_autoptr(Machine) machine = machine_new(texts[0], texts[1], texts[2]);
+    for (uint32_t cpu = 0; cpu < json_array_size(places); cpu++) {
+        Place place = {0};
+        json_t *kind = NULL;
+        if (json_unpack(json_array_get(places, cpu), "[iiio]", &place.core, &place.socket,
+                        &place.node, &kind))
+            return NULL;
+        place.kind = json_string_value(kind);
+        machine_set_place(machine, cpu, place);
+    }
+    for (size_t i = 0; i < json_array_size(facts); i++) {
+        if (json_unpack(json_array_get(facts, i), "[sss]", &texts[0], &texts[1], &texts[2]) != 0)
+            return NULL;
+        machine_add_fact(machine, texts[0], texts[1], "%s", texts[2]);
+    }
+    return g_steal_pointer(&machine);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static bool flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static Column *decode_column(const json_t *object)
+{
+    const char *text = text_at(object, "formula");
+    const json_int_t format = json_integer_value(json_object_get(object, "format"));
+    if (!text_at(object, "name") || format < FORMAT_AUTO || format > FORMAT_RATIO)
+        return NULL;
+    g_autoptr(Column) column = column_new(text_at(object, "name"), text_at(object, "title"),
+                                          text ? formula_compile(text, NULL, NULL, NULL) : NULL);
+    if (text && !column->formula)
+        return NULL;
+    column->help = g_strdup(text_at(object, "help"));
+    column->format = (Format)format;
+    column->is_event = flag_at(object, "event");
+    column->required = flag_at(object, "required");
+    column->socket_rows = flag_at(object, "sockets");
+
+    const json_t *labels = json_object_get(object, "labels");
+    column->labels = labels ? g_ptr_array_new_with_free_func(g_free) : NULL;
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        if (!json_is_string(json_array_get(labels, i)))
+            return NULL;
+        g_ptr_array_add(column->labels, g_strdup(json_string_value(json_array_get(labels, i))));
+    }
+    return g_steal_pointer(&column);
+}
+
+static GPtrArray *decode_columns(const json_t *array)
+{
+    g_autoptr(GPtrArray) columns = columns_new();
+    if (!json_is_array(array) || json_array_size(array) > COLUMN_LIMIT)
+        return NULL;
+    for (size_t c = 0; c < json_array_size(array); c++) {
+        Column *column = decode_column(json_array_get(array, c));
+        if (!column)
+            return NULL;
+        column->on_cpus = decode_column(json_object_get(json_array_get(array, c), "on_cpus"));
+        g_ptr_array_add(columns, column);
+    }
+    return g_steal_pointer(&columns);
+}
+
+static Sample *decode_shape(json_t *line)
+{
+    g_autoptr(Sample) shape = sample_new();
+    shape->whole_machine = flag_at(line, "whole_machine");
+    shape->exact_cpus = flag_at(line, "exact_cpus");
+    const json_t *counters = json_object_get(line, "counters");
+    if (!json_is_array(counters) || json_array_size(counters) > RECORDING_COUNTER_LIMIT)
+        return NULL;
+    for (size_t c = 0; c < json_array_size(counters); c++) {
+        Counter counter = {0};
+        int on_cpus = 0;
+        if (json_unpack(json_array_get(counters, c), "{ss si si sb}", "event", &counter.event,
+                        "group", &counter.group, "task_flags", &counter.task_flags, "on_cpus",
+                        &on_cpus) != 0)
+            return NULL;
+        counter.on_cpus = on_cpus;
+        sample_add_counter(shape, &counter);
+    }
+    return g_steal_pointer(&shape);
+}
+
+void header_clear(Header *header)
+{
+    machine_free(header->machine);
+    sample_free(header->shape);
+    g_clear_pointer(&header->columns, g_ptr_array_unref);
+    g_free(header->sort);
+    *header = (Header){0};
+}
+
+bool decode_header(json_t *line, Header *header, GError **error)
+{
+    const json_int_t version = json_integer_value(json_object_get(line, "perftop"));
+    if (version > RECORDING_VERSION)
+        return FAIL(error, ERROR_CANNOT_RUN,
+                    "its format is version %" JSON_INTEGER_FORMAT
+                    ", and this perftop reads up to %d: use a newer one",
+                    version, RECORDING_VERSION);
+    *header = (Header){
+        .machine = decode_machine(json_object_get(line, "machine")),
+        .shape = decode_shape(line),
+        .columns = decode_columns(json_object_get(line, "columns")),
+        .sort = g_strdup(text_at(line, "sort")),
+    };
+    if (version >= 1 && header->machine && header->shape && header->columns)
+        return true;
+    header_clear(header);
+    return damaged(error, "header");
+}
+
+/* Decodes the fields of an array, and remembers whether any was of the wrong kind. */
+typedef struct {
+    const json_t *array;
+    bool valid;
+} Cursor;
+
+static uint64_t take_natural(Cursor *cursor, size_t index, uint64_t most)
+{
+    const json_t *value = json_array_get(cursor->array, index);
+    const json_int_t number = json_integer_value(value);
+    cursor->valid &= json_is_integer(value) && number >= 0 && (uint64_t)number <= most;
+    return cursor->valid ? (uint64_t)number : 0;
+}
+
+static int32_t take_id(Cursor *cursor, size_t index)
+{
+    return json_is_null(json_array_get(cursor->array, index))
+               ? NO_ID
+               : (int32_t)take_natural(cursor, index, INT32_MAX);
+}
+
+static const char *take_text(Cursor *cursor, size_t index)
+{
+    const json_t *value = json_array_get(cursor->array, index);
+    cursor->valid &= json_is_null(value) || json_is_string(value);
+    return json_string_value(value);
+}
+
+static bool decode_reading(const json_t *value, uint64_t time, Reading *reading)
+{
+    const json_t *count = json_is_array(value) ? json_array_get(value, 0) : value;
+    *reading = reading_exact(json_is_true(value) ? (double)time : json_number_value(count), time);
+    Cursor cursor = {value, json_is_true(value) ||
+                                (json_is_number(count) && fabs(reading->count) < 1e100)};
+    if (json_is_array(value))
+        reading->flags = (uint32_t)take_natural(&cursor, 1, UINT16_MAX);
+    if (json_array_size(value) > 2) {
+        reading->enabled = take_natural(&cursor, 2, INT64_MAX);
+        reading->running = take_natural(&cursor, 3, INT64_MAX);
+        reading->blind = take_natural(&cursor, 4, INT64_MAX);
+    }
+    return cursor.valid;
+}
+
+static bool decode_row(const json_t *array, Sample *sample)
+{
+    Cursor cursor = {array, json_array_size(array) == FIELD_COUNT + sample->counters->len};
+    const uint64_t state = take_natural(&cursor, FIELD_STATE, UINT8_MAX);
+    Row row = {.kind = (RowKind)(state & STATE_KIND),
+               .exited = state & STATE_EXITED,
+               .pinned = state & STATE_PINNED};
+    row.pid = take_id(&cursor, FIELD_PID);
+    row.tid = take_id(&cursor, FIELD_TID);
+    row.process_serial = take_natural(&cursor, FIELD_PROCESS_SERIAL, INT64_MAX);
+    row.thread_serial = take_natural(&cursor, FIELD_THREAD_SERIAL, INT64_MAX);
+    row.command = take_text(&cursor, FIELD_COMMAND);
+    row.thread_name = take_text(&cursor, FIELD_THREAD_NAME);
+    row.user = take_text(&cursor, FIELD_USER);
+    row.cgroup = take_text(&cursor, FIELD_CGROUP);
+    row.cpu = take_id(&cursor, FIELD_CPU);
+    row.time = take_natural(&cursor, FIELD_TIME, INT64_MAX);
+    Reading *readings = sample_add_row(sample, &row);
+    for (size_t c = 0; c < sample->counters->len && cursor.valid; c++)
+        cursor.valid =
+            decode_reading(json_array_get(array, FIELD_COUNT + c), row.time, &readings[c]);
+    return cursor.valid;
+}
+
+Sample *decode_sample(json_t *line, const Sample *shape, GError **error)
+{
+    const json_int_t year_9999 = 253402300799000000;
+    json_int_t tick = 0;
+    json_int_t time = 0;
+    json_int_t span = 0;
+    json_t *rows = NULL;
+    bool valid = json_unpack(line, "{sI sI sI so}", "tick", &tick, "time", &time, "span", &span,
+                             "rows", &rows) == 0 &&
+                 tick > 0 && tick < G_MAXINT64 / 2 && time >= 0 && time < year_9999 && span >= 0 &&
+                 json_is_array(rows) &&
+                 json_array_size(rows) * shape->counters->len <= RECORDING_READING_LIMIT;
+
+    g_autoptr(Sample) sample = sample_copy(shape);
+    sample->tick = tick;
+    sample->time = time;
+    sample->seconds = (double)span / 1e9;
+    for (size_t c = 0; c < sample->counters->len; c++)
+        sample_counter(sample, c)->seconds = sample->seconds;
+    for (size_t r = 0; valid && r < json_array_size(rows); r++)
+        valid = decode_row(json_array_get(rows, r), sample);
+    return valid || damaged(error, "sample") ? g_steal_pointer(&sample) : NULL;
+}
