@@ -1,0 +1,142 @@
+/* The CPUs: a heading, their sum, and then a row each or a heat map. */
+#include "ui/state.h"
+
+#include <string.h>
+
+enum { FIXED_LINES = 2, BAR_WIDTH = 10, SPARK_LEAST = 8, SPARK_MOST = 120 };
+
+static bool rows_fit(const Table *table, int room)
+{
+    return FIXED_LINES + (int)table->row_count <= room;
+}
+
+static int map_height(const Table *table, int room)
+{
+    return table->column_count > 0 ? heat_map_height(table, room - FIXED_LINES - 1) : 0;
+}
+
+int cpu_pane_height(const Ui *ui, int room)
+{
+    const Table *table = ui->cpus.table;
+    if (table->row_count == 0 || room <= FIXED_LINES)
+        return 0;
+    return FIXED_LINES +
+           (rows_fit(table, room) ? (int)table->row_count : 1 + map_height(table, room));
+}
+
+/* The column that is sorted by; else IPC, which is what most come for; else the first. */
+static size_t charted_column(const Table *table)
+{
+    return (size_t)(table->sort_column != NO_ID ? table->sort_column
+                                                : MAX(table_find_column(table, "ipc"), 0));
+}
+
+/* What goes to the right of the figures. */
+typedef struct {
+    int busy;     /* the column for the bar, or NO_ID */
+    size_t ticks; /* of the sparkline; 0 for none */
+    const Column *column;
+    double top;
+    Value values[SPARK_MOST];
+} Charts;
+
+static void plan_charts(const Ui *ui, Charts *charts, Pen heading)
+{
+    const Table *table = ui->cpus.table;
+    int room = heading.end - heading.x - 1;
+    charts->busy = room >= BAR_WIDTH + 1 + SPARK_LEAST && !table->is_change
+                       ? table_find_column(table, "busy")
+                       : NO_ID;
+    if (charts->busy != NO_ID) {
+        pen_cell(&heading, STYLE_HEADING, "BUSY", BAR_WIDTH + 1, false);
+        room -= BAR_WIDTH + 1;
+    }
+    charts->ticks =
+        room >= SPARK_LEAST && table->column_count > 0 ? (size_t)MIN(room, SPARK_MOST) : 0;
+    if (!charts->ticks)
+        return;
+
+    const TableColumn *charted = &table->columns[charted_column(table)];
+    charts->column = charted->column;
+    charts->top = 0;
+    for (size_t r = 0; r < table->row_count; r++) {
+        history_get(ui->cpu_history, table->rows[r].key, charts->column->name, charts->values,
+                    charts->ticks);
+        charts->top = MAX(charts->top, chart_top(charts->column, charts->values, charts->ticks));
+    }
+    char top[NUMBER_SIZE];
+    pen_write(&heading, STYLE_HEADING, charts->column->title);
+    pen_printf(&heading, STYLE_HEADING, " 0-%s",
+               format_value(top, (Value){.number = charts->top}, FORMAT_AUTO, false));
+    pen_printf(&heading, STYLE_HEADING, ", last %.0f s",
+               history_seconds(ui->cpu_history, charts->ticks));
+}
+
+static void draw_charts(Pen pen, Charts *charts, const History *history, const Table *table,
+                        const TableRow *row)
+{
+    if (charts->busy != NO_ID) {
+        const Value busy = row->cells[charts->busy];
+        const int after = pen.x + BAR_WIDTH + 1;
+        if (value_is_known(busy))
+            chart_bar(&pen, busy.number / 100, BAR_WIDTH);
+        pen.x = after;
+    }
+    if (!charts->ticks)
+        return;
+    history_get(history, row->key, charts->column->name, charts->values, charts->ticks);
+    /* A sum of rates needs a scale of its own. */
+    const bool own_scale = table->by == BY_TOTAL && !charts->column->formula->is_ratio;
+    chart_sparkline(&pen, charts->values, charts->ticks,
+                    own_scale ? chart_top(charts->column, charts->values, charts->ticks)
+                              : charts->top);
+}
+
+static void draw_sum(Ui *ui, const GArray *fields, Charts *charts, int y)
+{
+    const Table *all = ui->all_cpus;
+    Pen pen = pen_at(&ui->terminal, y, 0);
+    for (size_t f = 0; f < fields->len; f++) {
+        Field field = g_array_index(fields, Field, f);
+        const bool is_label = field.column == NO_ID;
+        if (!is_label)
+            field.column =
+                table_find_column(all, ui->cpus.table->columns[field.column].column->name);
+        g_autofree char *text = field.column == NO_ID ? g_strdup(f == 0 ? "all" : "")
+                                                      : field_text(all, all->rows, &field);
+        pen_cell(&pen, STYLE_STRONG, text, field.width, !is_label || !label_is_text(field.label));
+        pen.x++;
+    }
+    draw_charts(pen, charts, ui->all_history, all, all->rows);
+}
+
+void cpu_pane_draw(Ui *ui, Band band)
+{
+    Pane *pane = &ui->cpus;
+    const Table *table = pane->table;
+    if (band.height == 0)
+        return;
+    g_autoptr(GArray) fields =
+        layout_fields(table, COLS, MIN(ui->skipped_columns, table->column_count));
+    const bool all_rows = rows_fit(table, band.height);
+    Charts charts = {.busy = NO_ID};
+    const Pen heading = pane_draw_heading(ui, pane, fields, band.y);
+    if (all_rows && table->column_count > 0 &&
+        table->columns[charted_column(table)].column->formula)
+        plan_charts(ui, &charts, heading);
+    draw_sum(ui, fields, &charts, band.y + 1);
+
+    /* Above a heat map stands the one row that the cursor is on. */
+    cursor_scroll(&pane->cursor, table->row_count, all_rows ? (int)table->row_count : 1);
+    for (int line = 0; line < pane->cursor.height; line++) {
+        const size_t index = pane->cursor.first + (size_t)line;
+        const int y = band.y + FIXED_LINES + line;
+        const Pen pen = pane_draw_row(ui, table, &table->rows[index], fields, y,
+                                      pane_row_style(ui, pane, index, y));
+        draw_charts(pen, &charts, ui->cpu_history, table, &table->rows[index]);
+    }
+    pane->cursor.height = MAX(pane->cursor.height, 9);
+    if (!all_rows && band.height > FIXED_LINES + 1)
+        heat_map_draw(ui, charted_column(table),
+                      (Band){band.y + FIXED_LINES + 1, band.height - FIXED_LINES - 1});
+}

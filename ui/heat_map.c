@@ -1,0 +1,110 @@
+/* One cell for each CPU, by socket and core, where they are too many for a row each. */
+#include "ui/state.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    size_t row;
+    Place place;
+    int32_t cpu;
+} Cell;
+
+static int compare_cells(const void *left, const void *right)
+{
+    const Cell *a = left;
+    const Cell *b = right;
+    if (a->place.socket != b->place.socket)
+        return a->place.socket < b->place.socket ? -1 : 1;
+    if (a->place.core != b->place.core)
+        return a->place.core < b->place.core ? -1 : 1;
+    return (a->cpu > b->cpu) - (a->cpu < b->cpu);
+}
+
+/* Gives the cells in order, and their grid. */
+static Cell *arrange(const Table *table, int room, HeatGrid *grid)
+{
+    Cell *cells = g_new(Cell, table->row_count + 1);
+    for (size_t r = 0; r < table->row_count; r++) {
+        const int32_t cpu = table->rows[r].row.cpu;
+        cells[r] = (Cell){r, *machine_place(table->machine, cpu), cpu};
+    }
+    qsort(cells, table->row_count, sizeof *cells, compare_cells);
+    g_autofree int *sockets = g_new0(int, table->row_count + 1);
+    size_t socket_count = 0;
+    for (size_t r = 0; r < table->row_count; r++) {
+        socket_count += r == 0 || cells[r].place.socket != cells[r - 1].place.socket;
+        sockets[socket_count - 1]++;
+    }
+    *grid = layout_heat_grid(sockets, socket_count, COLS, room - 1);
+    return cells;
+}
+
+int heat_map_height(const Table *table, int room)
+{
+    HeatGrid grid;
+    g_free(arrange(table, room, &grid));
+    return grid.lines ? grid.lines + 1 : 0;
+}
+
+static void draw_level(Pen *pen, int level, bool selected)
+{
+    pen_write(pen,
+              selected ? STYLE_SELECTED : (Style)(STYLE_HEAT + (level - 1) * HEAT_STYLES / LEVELS),
+              level_glyph(pen->terminal, level));
+}
+
+static void draw_legend(Ui *ui, const TableColumn *column, double top, bool estimated, int y)
+{
+    char number[NUMBER_SIZE];
+    Pen pen = pen_at(&ui->terminal, y, 0);
+    pen_printf(&pen, STYLE_STRONG, "%6s%s", column->title, estimated ? " (~)" : "");
+    pen_printf(&pen, STYLE_PLAIN, " 0 ");
+    for (int level = 1; level <= LEVELS; level++)
+        draw_level(&pen, level, false);
+    pen_printf(&pen, STYLE_PLAIN, " %s",
+               format_value(number, (Value){.number = top}, column->column->format, false));
+    pen_printf(&pen, STYLE_DIM, "  one cell a %s, by socket and core",
+               grouping_info(ui->cpus.table->by)->name);
+}
+
+static void click_cell(Ui *ui, int row)
+{
+    ui->in_cpus = true;
+    pane_select(&ui->cpus, (size_t)row);
+}
+
+void heat_map_draw(Ui *ui, size_t column, Band band)
+{
+    const Table *table = ui->cpus.table;
+    HeatGrid grid;
+    g_autofree Cell *cells = arrange(table, band.height, &grid);
+    g_autofree Value *values = g_new(Value, table->row_count + 1);
+    bool estimated = false;
+    for (size_t r = 0; r < table->row_count; r++) {
+        values[r] = table->rows[cells[r].row].cells[column];
+        estimated |= values[r].quality == VALUE_ESTIMATED;
+    }
+    const double top = chart_top(table->columns[column].column, values, table->row_count);
+
+    int y = band.y - 1;
+    for (size_t r = 0, position = 0; r < table->row_count && grid.lines; r++, position++) {
+        const bool new_socket = r == 0 || cells[r].place.socket != cells[r - 1].place.socket;
+        if (new_socket || position == (size_t)grid.per_line) {
+            position = 0;
+            Pen label = pen_at(&ui->terminal, ++y, 0);
+            if (new_socket && cells[r].place.socket >= 0 && cells[r].place.socket < 100)
+                pen_printf(&label, STYLE_DIM, "sock%d", cells[r].place.socket);
+        }
+        const int x = heat_grid_x(&grid, (int)position);
+        Pen pen = pen_at(&ui->terminal, y, x);
+        const bool selected = ui->in_cpus && cells[r].row == ui->cpus.cursor.index;
+        for (int i = 0; i < grid.cell_width; i++)
+            if (value_is_known(values[r]))
+                draw_level(&pen, chart_level(values[r].number, top, LEVELS), selected);
+            else
+                pen_write(&pen, selected ? STYLE_SELECTED : STYLE_DIM,
+                          values[r].quality == VALUE_UNDEFINED ? "-" : "?");
+        frame_add_hotspot(ui, &pen, x, click_cell, (int)cells[r].row);
+    }
+    draw_legend(ui, &table->columns[column], top, estimated, y + 1);
+}

@@ -1,0 +1,173 @@
+/* Takes samples in, and builds the tables from them. */
+#include "ui/state.h"
+
+#include "model/names.h"
+
+#include <time.h>
+
+enum { CPU_TICKS = 120, TASK_TICKS = 300, TASKS_REMEMBERED = 128, EXITED_ON_SCREEN = 2000 };
+
+void ui_set_text(char **field, const char *text)
+{
+    char *copy = text && *text ? g_strdup(text) : NULL;
+    g_free(*field);
+    *field = copy;
+}
+
+void ui_say(Ui *ui, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(ui->message);
+    ui->message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+void ui_zero_totals(Ui *ui)
+{
+    totals_free(ui->monitor->totals);
+    ui->monitor->totals = totals_new(EXITED_ON_SCREEN);
+    g_clear_pointer(&ui->frozen, sample_free);
+    ui->stale = true;
+}
+
+void ui_forget_past(Ui *ui)
+{
+    history_free(ui->cpu_history);
+    history_free(ui->all_history);
+    history_free(ui->task_history);
+    ui->cpu_history = history_new(CPU_TICKS, 64);
+    ui->all_history = history_new(CPU_TICKS, 1);
+    ui->task_history = history_new(TASK_TICKS, TASKS_REMEMBERED);
+    ui_zero_totals(ui);
+    for (size_t r = 0; ui->shown && r < ui->shown->rows->len; r++)
+        sample_row(ui->shown, r)->quiet_ticks = UINT8_MAX - 1;
+}
+
+const Sample *ui_totals(const Ui *ui)
+{
+    return ui->frozen ? ui->frozen : totals_sample(ui->monitor->totals);
+}
+
+static void remember(const Ui *ui, History *history, Grouping by, RowKey kept)
+{
+    const Monitor *monitor = ui->monitor;
+    const View view = {.by = by,
+                       .columns = monitor->columns,
+                       .scale = SCALE_RATES,
+                       .unsorted = true,
+                       .of_cpus = by == BY_TOTAL};
+    g_autoptr(Table) table = table_new(&view, monitor->latest, NULL, monitor->source->machine);
+    history_add(history, table, kept);
+}
+
+static void measure_own_cost(Ui *ui)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    const uint64_t time = (uint64_t)used.tv_sec * 1000000000U + (uint64_t)used.tv_nsec;
+    const uint64_t now = kernel_clock();
+    if (ui->own_since && now - ui->own_since < 500000000)
+        return;
+    if (ui->own_since)
+        ui->own_cost = 100 * (double)(time - ui->own_time) / (double)(now - ui->own_since);
+    ui->own_time = time;
+    ui->own_since = now;
+}
+
+static void open_wanted_page(Ui *ui)
+{
+    for (size_t r = 0; ui->wanted_page && r < ui->shown->rows->len; r++)
+        if (sample_row(ui->shown, r)->pid == ui->wanted_page) {
+            ui_open_page(ui, sample_row(ui->shown, r));
+            ui->wanted_page = 0;
+        }
+}
+
+void ui_take_sample(Ui *ui)
+{
+    const Sample *latest = ui->monitor->latest;
+    measure_own_cost(ui);
+    ui->stale = true;
+    if (!ui->first_time)
+        ui->first_time = latest->time;
+    Page *page = ui_level(ui)->page;
+    remember(ui, ui->task_history, BY_PROCESS, page ? page->key : 0);
+    remember(ui, ui->all_history, BY_TOTAL, 0);
+    /* Rows that do not fit are shown as a heat map, which has no sparklines. */
+    if (!ui->cpus.table || ui->cpus.table->row_count <= 64)
+        remember(ui, ui->cpu_history, ui->cpus.view.by, 0);
+    if (ui->paused && ui->shown && ui->monitor->events)
+        return;
+
+    g_autoptr(Sample) previous = ui->shown;
+    ui->shown = sample_copy(latest);
+    if (previous)
+        sample_linger(ui->shown, previous);
+    open_wanted_page(ui);
+    if (ui_level(ui)->page)
+        page_take_sample(ui, ui_level(ui)->page);
+}
+
+static Table *build(const Ui *ui, View view, const Sample *shown, const Sample *totals)
+{
+    view.columns = ui->monitor->columns;
+    /* The totals do not keep where each thread ran. */
+    const bool summed = ui->totals && !view_splits_tasks_by_cpu(&view);
+    view.scale = summed && !ui->baseline ? SCALE_SUMS : SCALE_RATES;
+    return table_new(&view, summed ? totals : shown, ui->baseline, ui->monitor->source->machine);
+}
+
+void ui_build_tables(Ui *ui)
+{
+    if (!ui->stale || !ui->shown)
+        return;
+    ui->stale = false;
+    ui->cpus.view.sort = ui->cpu_sort;
+    pane_set_table(&ui->cpus, build(ui, ui->cpus.view, ui->shown, ui_totals(ui)));
+    table_free(ui->all_cpus);
+    ui->all_cpus = build(ui, (View){.by = BY_TOTAL, .of_cpus = true}, ui->shown, ui_totals(ui));
+
+    Level *level = ui_level(ui);
+    Page *page = level->page;
+    level->pane.view.sort = ui->monitor->sort;
+    level->pane.view.filter = ui->levels->len == ui->filtered_depth ? ui->filter : NULL;
+    const bool final = page && page->final;
+    pane_set_table(&level->pane,
+                   build(ui, level->pane.view, final && page->last ? page->last : ui->shown,
+                         final ? page->final : ui_totals(ui)));
+    if (page)
+        page_build_tables(ui, page, &level->pane.view);
+}
+
+void level_free(void *data)
+{
+    Level *level = data;
+    table_free(level->pane.table);
+    page_free(level->page);
+    g_free(level->title);
+    g_free(level);
+}
+
+void ui_push_level(Ui *ui, View view, char *title)
+{
+    Level *level = g_new0(Level, 1);
+    level->pane.view = view;
+    level->title = title;
+    g_ptr_array_add(ui->levels, level);
+    ui->in_cpus = false;
+    ui->stale = true;
+}
+
+void ui_open_page(Ui *ui, const Row *row)
+{
+    Page *page = page_new(row, ui->monitor->source->machine);
+    const View view = {.by = BY_THREAD,
+                       .reverse = ui_level(ui)->pane.view.reverse,
+                       .idle = true,
+                       .scope_count = 1,
+                       .scopes = {{BY_PROCESS, page->key}}};
+    ui_push_level(ui, view, g_strdup_printf("%d %s", page->pid, page->name ? page->name : "?"));
+    ui_level(ui)->page = page;
+    page_take_sample(ui, page);
+}
