@@ -2,6 +2,7 @@
 
 #include "events/catalog.h"
 #include "events/pmu.h"
+#include "events/tracepoint.h"
 #include "model/error.h"
 #include "model/names.h"
 #include "record/codec.h"
@@ -71,12 +72,20 @@ void inquiry_list(Events *events, const Library *library, const Options *options
     const char *pattern = options->subject ? options->subject : "";
     const bool json = options->format == OUTPUT_JSON;
     g_autoptr(GPtrArray) catalog = catalog_new(events, library, pattern);
+    for (size_t i = 0; i < library->screens->len && !options->available; i++) {
+        const Screen *screen = library->screens->pdata[i];
+        entries_add(catalog, g_strdup(screen->name), g_strdup(screen->columns), "screen", "screen");
+    }
     g_autoptr(GPtrArray) found = catalog_search(catalog, pattern, true);
+    if (found->len == 0 && !options->quiet)
+        fprintf(stderr, "perftop: nothing matches%s%s\n", tracepoints_problem(events) ? "; " : "",
+                tracepoints_problem(events) ? tracepoints_problem(events) : "");
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < found->len; i++) {
         const Entry *entry = found->pdata[i];
-        g_autofree char *why =
-            json || options->available ? obstacle(events, library, entry_trial_name(entry)) : NULL;
+        g_autofree char *why = (json || options->available) && strcmp(entry->source, "screen") != 0
+                                   ? obstacle(events, library, entry_trial_name(entry))
+                                   : NULL;
         if (why && options->available)
             continue;
         if (json) {

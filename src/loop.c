@@ -135,7 +135,8 @@ static void wait_for_work(Loop *loop, bool busy)
         ppoll(waits, G_N_ELEMENTS(waits), &timeout, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
 
-    monitor->quit |= (waits[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+    if (waits[0].revents & (POLLHUP | POLLERR | POLLNVAL))
+        monitor->quit = monitor->user_quit = true;
     loop->stream_dry &= !waits[1].revents;
 }
 

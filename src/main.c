@@ -58,13 +58,16 @@ static Needs initial_needs(const Options *options)
     const Grouping by = options->view.by;
     const bool recording = options->record != NULL;
     const bool filtered_total = by == BY_TOTAL && options->view.filter;
+    const bool tasks_by_cpu =
+        options->batch && grouping_is_of_cpus(by) && !target_is_machine(&options->target);
     return (Needs){
         .cpus = !options->batch || grouping_is_of_cpus(by),
-        .tasks = !options->batch || grouping_is_of_tasks(by) || filtered_total,
+        .tasks = !options->batch || grouping_is_of_tasks(by) || filtered_total || tasks_by_cpu,
         .total = by == BY_TOTAL,
         .both = recording,
         .sockets = !options->batch || by == BY_SOCKET || by == BY_TOTAL,
-        .threads = by == BY_THREAD,
+        .threads = by == BY_THREAD || tasks_by_cpu,
+        .tasks_by_cpu = tasks_by_cpu,
         .idle = options->view.idle,
         .cgroups = recording || by == BY_CGROUP,
         .places = !options->batch || recording || (grouping_is_of_cpus(by) && by != BY_CPU),
@@ -105,7 +108,7 @@ static bool prepare(Monitor *monitor, Options *options, GError **error)
     if (options->batch)
         monitor->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (options->total)
-        monitor->totals = totals_new(EXITED_IN_A_REPORT);
+        monitor->totals = totals_new(EXITED_IN_A_REPORT, grouping_is_of_cpus(options->view.by));
     if (!choose_columns(monitor, options, error) || !monitor_apply(monitor, error))
         return false;
     if (options->record)
@@ -126,15 +129,15 @@ static void start_counting(Monitor *monitor, const Options *options)
     }
 }
 
-/* A failure of ours is no reason to cut the user's job short; the user's wish to stop is. */
-static int end_command(Launcher *launcher, const GError *failure)
+/* Only the user's wish to stop cuts their job short: not -n, nor a failure of ours. */
+static int end_command(Launcher *launcher, const Monitor *monitor)
 {
     bool shared = false;
     const int caught = loop_stop_signal(&shared);
-    if (caught || launcher_poll(launcher) || (failure && failure->code != ERROR_READER_GONE))
-        return launcher_finish(launcher, shared ? 0 : caught);
-    const int status = launcher_finish(launcher, SIGTERM);
-    return status == 128 + SIGTERM ? 0 : status;
+    return launcher_finish(launcher, shared               ? 0
+                                     : caught             ? caught
+                                     : monitor->user_quit ? SIGTERM
+                                                          : 0);
 }
 
 static bool watch(Monitor *monitor, Options *options, int *status, GError **error)
@@ -161,7 +164,7 @@ static bool watch(Monitor *monitor, Options *options, int *status, GError **erro
     if (monitor->recorder)
         done &= recorder_close(monitor->recorder, done ? error : NULL);
     if (launcher)
-        *status = end_command(launcher, *error);
+        *status = end_command(launcher, monitor);
     if (launcher && done && !options->batch && !options->quiet)
         batch_summarise(monitor, options);
     return done;

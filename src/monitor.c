@@ -28,18 +28,19 @@ void monitor_clear(Monitor *monitor)
     g_free(monitor->sort);
 }
 
-static void notify(Monitor *monitor, char *notice)
+static void notify(Monitor *monitor, char *notice, int position)
 {
     if (!monitor->told || g_hash_table_add(monitor->told, g_strdup(notice)))
-        g_ptr_array_add(monitor->notices, notice);
+        g_ptr_array_insert(monitor->notices, position, notice);
     else
         g_free(notice);
 }
 
 static void take_notices(Monitor *monitor)
 {
-    while (monitor->source->notices->len > 0)
-        notify(monitor, g_ptr_array_steal_index(monitor->source->notices, 0));
+    /* What limits all the figures comes before what costs a column. */
+    for (GPtrArray *notices = monitor->source->notices; notices->len > 0;)
+        notify(monitor, g_ptr_array_steal_index(notices, notices->len - 1), 0);
 }
 
 static bool refuse_event(const Monitor *monitor, const char *event, const GError *cause,
@@ -89,7 +90,7 @@ static void tell_problems(Monitor *monitor, size_t first)
             if (!alike->socket_rows && g_strcmp0(alike->problem, column->problem) == 0)
                 g_string_append_printf(titles, "%s%s", titles->len ? ", " : "", alike->title);
         }
-        notify(monitor, g_strdup_printf("no %s: %s", titles->str, column->problem));
+        notify(monitor, g_strdup_printf("no %s: %s", titles->str, column->problem), -1);
     }
 }
 
@@ -115,11 +116,35 @@ static bool is_mostly_uncounted(const GPtrArray *columns)
     return 2 * uncounted > columns->len;
 }
 
+/* With GROUPING_COUNT, the labels of every grouping will do. */
+static bool check_sort(const GPtrArray *columns, const char *name, Grouping by, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t c = 0; c < columns->len; c++)
+        for (const Column *column = columns->pdata[c]; column; column = column->on_cpus) {
+            g_ptr_array_add(names, column->name);
+            g_ptr_array_add(names, column->title);
+        }
+    for (size_t l = 0; l < (by == GROUPING_COUNT ? LABEL_COUNT : grouping_info(by)->label_count);
+         l++)
+        g_ptr_array_add(
+            names,
+            (char *)label_name(by == GROUPING_COUNT ? (LabelId)l : grouping_info(by)->labels[l]));
+    for (size_t i = 0; i < names->len; i++)
+        if (name_equal(names->pdata[i], name))
+            return true;
+    g_autofree char *suggestion = name_suggest(name, names);
+    return FAIL(error, ERROR_USAGE, "cannot sort by '%s', which is not a column here%s", name,
+                suggestion);
+}
+
 static bool fill_screen(Monitor *monitor, const Screen *screen, GPtrArray *columns, GError **error)
 {
     if (!add_checked(monitor, columns, screen->columns, false, error) ||
         (screen->fallback && is_mostly_uncounted(columns) &&
          !add_checked(monitor, columns, screen->fallback, false, error)))
+        return false;
+    if (screen->origin && screen->sort && !check_sort(columns, screen->sort, GROUPING_COUNT, error))
         return false;
     const size_t own = columns->len;
     const char *more = monitor->settings.socket_columns;
@@ -198,27 +223,11 @@ void monitor_follow_recording(Monitor *monitor)
 
 bool monitor_sort_by(Monitor *monitor, const char *name, Grouping by, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t c = 0; c < monitor->columns->len; c++) {
-        const Column *column = monitor->columns->pdata[c];
-        g_ptr_array_add(names, column->name);
-        g_ptr_array_add(names, column->title);
-        if (column->on_cpus) {
-            g_ptr_array_add(names, column->on_cpus->name);
-            g_ptr_array_add(names, column->on_cpus->title);
-        }
-    }
-    for (size_t l = 0; l < grouping_info(by)->label_count; l++)
-        g_ptr_array_add(names, (char *)label_name(grouping_info(by)->labels[l]));
-    for (size_t i = 0; i < names->len; i++)
-        if (name_equal(names->pdata[i], name)) {
-            replace_text(&monitor->sort, name);
-            monitor->sort_chosen = true;
-            return true;
-        }
-    g_autofree char *suggestion = name_suggest(name, names);
-    return FAIL(error, ERROR_USAGE, "cannot sort by '%s', which is not a column here%s", name,
-                suggestion);
+    if (!check_sort(monitor->columns, name, by, error))
+        return false;
+    replace_text(&monitor->sort, name);
+    monitor->sort_chosen = true;
+    return true;
 }
 
 bool monitor_apply(Monitor *monitor, GError **error)

@@ -34,6 +34,7 @@ typedef struct {
     double speed;
     bool halted; /* a replay that is paused */
     bool quit;
+    bool user_quit; /* by a key, or by closing the terminal */
 } Monitor;
 
 void monitor_init(Monitor *monitor);

@@ -64,7 +64,7 @@ static const struct {
     {OVERWRITE, "overwrite", NULL, "let --record replace a file"},
     {REPLAY, "replay", "FILE", "show a recording; - is standard input"},
     {0, NULL, NULL, "Other"},
-    {LIST, "list", "[PATTERN]", "list events and metrics"},
+    {LIST, "list", "[PATTERN]", "list events, metrics and screens"},
     {AVAILABLE, "available", NULL, "with --list, only those that count here"},
     {DESCRIBE, "describe", "NAME", "explain one event, metric or screen"},
     {INFO, "info", NULL, "describe this machine, and what you may count"},
@@ -79,7 +79,8 @@ void options_print_help(void)
 {
     puts("Usage: perftop [OPTION]... [-- COMMAND [ARG]...]\n"
          "Show the CPU's performance counters live, for each CPU and each process.\n"
-         "With a COMMAND, count it and its children until it ends.");
+         "With a COMMAND, count it and its children until it ends. A command that\n"
+         "needs the keyboard needs -b.");
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
         if (!table[i].name) {
             printf("\n%s:\n", table[i].help);

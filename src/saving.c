@@ -82,7 +82,7 @@ char *screen_save(Library *library, const char *name, const GPtrArray *columns, 
     g_autofree char *list = list_columns(columns);
     g_autoptr(GString) body = g_string_new(NULL);
     g_string_printf(body, "[screen %s]\ncolumns = %s\n", name, list);
-    if (sort)
+    if (sort && columns_find(columns, sort))
         g_string_append_printf(body, "sort = %s\n", sort);
     append_metrics(body, library, path);
     if (!reads_back(body->str, error) || !write_file(folder, path, body->str, error))

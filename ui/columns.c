@@ -108,6 +108,8 @@ bool add_column(Ui *ui, const char *name, GError **error)
         return false;
     ui->in_cpus = false;
     sort_by_name(ui, name);
+    ui_pane(ui)->followed = 0;
+    ui_pane(ui)->cursor = (Cursor){0};
     columns_changed(ui);
     return true;
 }
@@ -118,6 +120,9 @@ bool remove_column(Ui *ui, const Column *column)
         ui_say(ui, "The last column stays");
         return false;
     }
+    if (ui->monitor->sort && (name_equal(ui->monitor->sort, column->name) ||
+                              name_equal(ui->monitor->sort, column->title)))
+        ui_set_text(&ui->monitor->sort, NULL);
     g_ptr_array_remove(ui->monitor->columns, (void *)column);
     monitor_edit_columns(ui->monitor);
     columns_changed(ui);

@@ -80,13 +80,28 @@ static void draw_header(const Ui *ui, int y)
 static void draw_screens(Ui *ui, int y)
 {
     const GPtrArray *screens = ui->monitor->settings.library->screens;
-    Pen pen = pen_at(&ui->terminal, y, 0);
-    for (size_t i = 0; i < MIN(screens->len, 9); i++) {
+    g_autoptr(GPtrArray) tabs = g_ptr_array_new_with_free_func(g_free);
+    size_t shown = G_MAXSIZE;
+    size_t first = 0;
+    for (size_t i = 0; i < screens->len; i++) {
         const Screen *screen = screens->pdata[i];
-        const bool shown = ui->monitor->screen && name_equal(ui->monitor->screen, screen->name);
+        const char *title = screen->title ? screen->title : screen->name;
+        g_ptr_array_add(tabs, i < 9 ? g_strdup_printf("%zu %s", i + 1, title) : g_strdup(title));
+        shown = ui->monitor->screen && name_equal(ui->monitor->screen, screen->name) ? i : shown;
+    }
+    /* The tabs scroll, so that the one on show is drawn. */
+    for (size_t i = shown + 1, width = 1; i-- > 0 && !first;) {
+        width += strlen(tabs->pdata[i]) + 1;
+        first = (int)width > COLS ? MIN(i + 1, shown) : 0;
+    }
+    Pen pen = pen_at(&ui->terminal, y, 0);
+    for (size_t i = first; i < tabs->len; i++) {
         const int x = pen.x;
-        pen_printf(&pen, shown ? STYLE_STRONG : STYLE_DIM, shown ? "[%zu %s]" : " %zu %s", i + 1,
-                   screen->title ? screen->title : screen->name);
+        pen_printf(&pen, i == shown ? STYLE_STRONG : STYLE_DIM,
+                   i == shown                ? "[%s]"
+                   : i > 0 && i - 1 == shown ? "%s"
+                                             : " %s",
+                   (const char *)tabs->pdata[i]);
         frame_add_hotspot(ui, &pen, x, show_screen, (int)i);
     }
 }
@@ -131,13 +146,17 @@ static char *explain_row(const Pane *pane)
                            title, quality_explanation(row->cells[worst].quality));
 }
 
+/* Notices are left out whole, unless the first is too long; the help has every column's reason. */
 static GPtrArray *status_lines(Ui *ui)
 {
-    enum { MOST = 3 };
+    const guint most = (guint)(LINES >= 20 ? 3 : LINES >= 5);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < ui->notices->len; i++)
-        g_ptr_array_extend_and_steal(lines, text_wrap(ui->notices->pdata[i], COLS));
-    g_ptr_array_set_size(lines, MIN((int)lines->len, LINES >= 20 ? MOST : LINES >= 3));
+    for (size_t i = 0; i < ui->notices->len; i++) {
+        g_autoptr(GPtrArray) more = text_wrap(ui->notices->pdata[i], COLS);
+        if (i == 0 || lines->len + more->len <= most)
+            g_ptr_array_extend_and_steal(lines, g_steal_pointer(&more));
+    }
+    g_ptr_array_set_size(lines, (int)MIN(lines->len, most));
     return lines;
 }
 

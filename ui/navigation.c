@@ -152,5 +152,5 @@ void toggle_idle(Ui *ui, int unused G_GNUC_UNUSED)
 
 void quit(Ui *ui, int unused G_GNUC_UNUSED)
 {
-    ui->monitor->quit = true;
+    ui->monitor->quit = ui->monitor->user_quit = true;
 }

@@ -75,7 +75,7 @@ void page_take_sample(Ui *ui, Page *page)
         if (!is_own(ui, page, row))
             continue;
         listed |= row->time > 0;
-        exited |= row->exited && (row->tid == row->pid || row->tid == NO_ID);
+        exited |= row->exited && row_is_main(row);
         ui_set_text(&page->name, row->command);
         ui_set_text(&page->user, row->user);
         if (row->cgroup)

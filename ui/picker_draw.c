@@ -35,6 +35,7 @@ static void draw_entry(Picker *picker, Ui *ui, size_t index, int y)
     pen_cell(&pen, style, entry->name, CLAMP(COLS * 2 / 5, 18, 60), false);
     pen_write(&pen, style, " ");
     pen_cell(&pen, style, entry->source, 11, false);
+    pen_write(&pen, style, " ");
     g_autofree char *summary = g_strndup(entry->description, (size_t)entry_summary_length(entry));
     pen_cell(&pen, style, summary, COLS, false);
     frame_add_hotspot(ui, &pen, 0, picker_click, (int)index);

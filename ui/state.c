@@ -26,7 +26,7 @@ void ui_say(Ui *ui, const char *format, ...)
 void ui_zero_totals(Ui *ui)
 {
     totals_free(ui->monitor->totals);
-    ui->monitor->totals = totals_new(EXITED_ON_SCREEN);
+    ui->monitor->totals = totals_new(EXITED_ON_SCREEN, false);
     g_clear_pointer(&ui->frozen, sample_free);
     ui->stale = true;
 }
@@ -56,7 +56,7 @@ static void remember(const Ui *ui, History *history, Grouping by, RowKey kept)
                        .columns = monitor->columns,
                        .scale = SCALE_RATES,
                        .unsorted = true,
-                       .of_cpus = by == BY_TOTAL};
+                       .of_cpus = !grouping_is_of_tasks(by)};
     g_autoptr(Table) table = table_new(&view, monitor->latest, NULL, monitor->source->machine);
     history_add(history, table, kept);
 }
@@ -124,6 +124,7 @@ void ui_build_tables(Ui *ui)
         return;
     ui->stale = false;
     ui->cpus.view.sort = ui->cpu_sort;
+    ui->cpus.view.of_cpus = true;
     pane_set_table(&ui->cpus, build(ui, ui->cpus.view, ui->shown, ui_totals(ui)));
     table_free(ui->all_cpus);
     ui->all_cpus = build(ui, (View){.by = BY_TOTAL, .of_cpus = true}, ui->shown, ui_totals(ui));

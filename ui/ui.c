@@ -12,9 +12,8 @@ static void click(Ui *ui, const MEVENT *event)
     for (size_t i = 0; i < ui->hotspots->len; i++) {
         const Hotspot spot = g_array_index(ui->hotspots, Hotspot, i);
         if (event->y == spot.y && event->x >= spot.x && event->x < spot.end) {
-            /* What was drawn no longer says where things are. */
-            g_array_set_size(ui->hotspots, 0);
             spot.run(ui, spot.argument);
+            return;
         }
     }
 }
@@ -36,6 +35,8 @@ static void press(Ui *ui, Key key)
     else
         actions_press(ui, key);
 
+    /* What was drawn may no longer say where things are. */
+    g_array_set_size(ui->hotspots, 0);
     if (ui->overlay && ui->overlay->closed) {
         ui->overlay->free(ui->overlay);
         ui->overlay = NULL;
@@ -104,6 +105,8 @@ static bool on_wake(Frontend *frontend, bool resized, GError **error)
     /* Until there is a table to act on, keys wait in the terminal. */
     for (Key key; ui->shown && !ui->monitor->quit && read_key(&key); ui->dirty = true) {
         ui_build_tables(ui);
+        if (!key.is_text && key.code == KEY_MOUSE && ui->hotspots->len == 0)
+            frame_draw(ui);
         if (key.is_text || key.code != KEY_RESIZE)
             press(ui, key);
     }

@@ -104,8 +104,8 @@ char *cgroup_resolve(const char *typed, GError **error)
         g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "cgroup v2 is not mounted");
         return NULL;
     }
-    g_autofree char *rooted =
-        g_build_filename("/", g_str_has_prefix(typed, mount) ? typed + strlen(mount) : typed, NULL);
+    const char *relative = g_str_has_prefix(typed, mount) ? typed + strlen(mount) : typed;
+    g_autofree char *rooted = g_strconcat("/", relative + strspn(relative, "/"), NULL);
     g_autofree char *path = g_canonicalize_filename(rooted, NULL);
     g_autofree char *folder = g_build_filename(mount, path, NULL);
     if (g_file_test(folder, G_FILE_TEST_IS_DIR))

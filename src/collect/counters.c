@@ -47,9 +47,8 @@ static int add_member(Group *group, const Subject *subject, struct perf_event_at
 static struct perf_event_attr lane_filler(const Events *events, const Pmu *core)
 {
     struct perf_event_attr attr = filler;
-    const bool arm = g_str_has_prefix(core->name, "arm");
     attr.type = core->type;
-    attr.config = arm ? 0x11 : 0x3c; /* cycles */
+    attr.config = core->is_arm ? 0x11 : 0x3c; /* cycles */
     attr.exclude_guest = events->access.host_only;
     return attr;
 }

@@ -1,5 +1,6 @@
 #include "collect/cpus.h"
 
+#include "collect/procfs.h"
 #include "events/sysfs.h"
 #include "model/error.h"
 #include "model/names.h"
@@ -150,7 +151,7 @@ static void take_out_idle(const Plan *plan, Reading *readings, uint64_t time, ui
 void cpus_estimate_busy(Cpus *cpus, Sample *sample, uint64_t *idle_time)
 {
     enum { IDLE_FIELD = 3, IOWAIT_FIELD = 4 };
-    const uint64_t resolution = 1000000000U / (uint64_t)sysconf(_SC_CLK_TCK);
+    const uint64_t resolution = procfs_clock_tick();
     g_autofree char *text = sysfs_read("/proc/stat");
     for (char *line = text; line && (line = strstr(line, "\ncpu"));) {
         Cpu *cpu = cpus_find(cpus, (int32_t)strtol(line + 4, &line, 10));

@@ -68,8 +68,7 @@ static void add_tlbs(Machine *machine)
 static int count_free_counters(Events *events, const Pmu *core)
 {
     enum { MOST = 32 };
-    Event *event =
-        events_resolve(events, g_str_has_prefix(core->name, "arm") ? "r8" : "branch-misses", NULL);
+    Event *event = events_resolve(events, core->is_arm ? "r8" : "branch-misses", NULL);
     if (!event || event_problem(events, event))
         return 0;
     const Probe probe = {.events = events, .cpus = core->cpus, .copies = 1};

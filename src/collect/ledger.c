@@ -100,8 +100,15 @@ static void update_task(Task *task, const struct charge *charge)
         return;
     task->seen_at = charge->last_seen;
     task->died |= charge->ended;
-    task->ended |= charge->ended;
     g_strlcpy(task->name, charge->name, CHARGE_NAME_SIZE);
+}
+
+/* It may leave other threads running, or one of them may exec and take its place. */
+static bool outlives_main_thread(const Roster *roster, const Process *process)
+{
+    TaskStat stat;
+    return procfs_stat(roster->proc, process->task.id, process->task.id, &stat) &&
+           (stat.state == 'Z' ? stat.threads > 1 : stat.start + 1 == process->task.start);
 }
 
 static Owner find_owner(Roster *roster, const Charge *entry)
@@ -113,13 +120,15 @@ static Owner find_owner(Roster *roster, const Charge *entry)
     const int32_t pid = (int32_t)charge->pid;
     const int32_t tid = (int32_t)charge->tid;
     Process *process = roster_process(roster, pid, false);
-    if (tid == pid && ended_before(&process->task, charge))
+    if (tid == pid && ended_before(&process->task, charge) &&
+        !outlives_main_thread(roster, process))
         process = roster_process(roster, pid, true);
     Task *thread = roster_thread(roster, process, tid, false);
     if (ended_before(thread, charge))
         thread = roster_thread(roster, process, tid, true);
 
     update_task(thread, charge);
+    thread->ended |= thread->died;
     if (tid == pid)
         update_task(&process->task, charge);
     if (tid == pid ? charge->last_seen == process->task.seen_at : process->task.seen_at == 0)
@@ -152,6 +161,8 @@ static Reading charged_reading(const Ledger *ledger, size_t index, const struct 
         return reading_exact(charge->switches, charge->time);
     if (read == NO_ID || (on_cpu && on_cpu[index].flags == READING_ABSENT))
         return reading_missing(READING_ABSENT, charge->time);
+    if (charge->time == 0)
+        return reading_exact(0, 0);
     if (!on_cpu || (on_cpu[index].flags & READING_UNWATCHED))
         return reading_missing(READING_UNWATCHED, charge->time);
 
@@ -249,16 +260,24 @@ void ledger_read(Ledger *ledger, Sample *sample)
     for (size_t i = 0; i < charges->len; i++)
         owners[i] = find_owner(ledger->roster, &g_array_index(charges, Charge, i));
 
+    for (size_t i = 0; i < charges->len; i++) {
+        Process *process = owners[i].process;
+        if (process && process->task.died && !process->task.ended && owners[i].thread->died)
+            process->task.ended = !outlives_main_thread(ledger->roster, process);
+    }
+
     Reading *readings = g_newa(Reading, plan->slots->len + 1);
     for (size_t i = 0; i < charges->len; i++) {
         const Charge *entry = &g_array_index(charges, Charge, i);
         Row row;
-        if (entry->charge->time == 0)
+        /* A charge with no time is of use only to tell that a thread that had rows has ended. */
+        if (entry->charge->time == 0 &&
+            !(owners[i].thread && owners[i].thread->listed && entry->charge->ended))
             continue;
         convert(ledger, entry, sample, readings);
         if (!label_row(ledger, entry, owners[i], &row))
             continue;
-        row.cpu = entry->key->cpu;
+        row.cpu = entry->charge->time ? entry->key->cpu : NO_ID;
         row.time = entry->charge->time;
         memcpy(sample_add_row(sample, &row), readings, plan->slots->len * sizeof *readings);
     }

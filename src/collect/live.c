@@ -9,6 +9,7 @@
 
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 typedef struct {
     Source source;
@@ -54,7 +55,7 @@ static bool live_check(Source *source, const char *name, const Needs *needs, cha
     if (!event)
         return false;
     const bool tasks = shows_tasks(live, needs);
-    const char *why = tasks && plan_reads_from_proc(live->events, event) && !live->target->cpus
+    const char *why = tasks && plan_reads_from_proc(live->events, event, live->target->cpus)
                           ? NULL
                           : event_problem(live->events, event);
     if (!tasks && !event_is_clock(event) && !live->events->access.cpus)
@@ -144,10 +145,13 @@ static bool open_collectors(Live *live, const Needs *needs, GError **error)
     const CollectorKind kind = live->target->collector;
     const bool useful = shows_tasks(live, needs) || needs->both || has_busy_slot(live->plan);
     g_autoptr(GError) cause = NULL;
-    const char *why = kind == COLLECTOR_TASK          ? "the per-task collector was asked for"
-                      : target_is_fixed(live->target) ? "it would slow every task, to count a few"
-                      : !useful                       ? "no task is shown"
-                                                      : NULL;
+    /* Only BPF can name a command's short-lived children, or tell on which CPU a task counted. */
+    const bool needed = needs->tasks_by_cpu || (live->target->command && needs->tasks);
+    const char *why = kind == COLLECTOR_TASK ? "the per-task collector was asked for"
+                      : target_is_fixed(live->target) && !needed
+                          ? "it would slow every task, to count a few"
+                      : !useful ? "no task is shown"
+                                : NULL;
     if ((kind == COLLECTOR_BPF || !why) && open_ledger(live, &cause))
         return true;
     if (kind == COLLECTOR_BPF)
@@ -184,6 +188,7 @@ static Sample *start_sample(const Live *live, double seconds)
     sample->time = g_get_real_time();
     sample->seconds = seconds;
     sample->whole_machine = covers_machine(live);
+    sample->targeted = !target_is_machine(live->target);
     sample->exact_cpus = live->ledger != NULL;
     for (size_t s = 0; s < live->plan->slots->len; s++) {
         const Slot *slot = plan_slot(live->plan, s);
@@ -194,7 +199,7 @@ static Sample *start_sample(const Live *live, double seconds)
         const Counter counter = {
             .event = event->name,
             .group = core ? (int32_t)slot->group : NO_ID,
-            .task_flags = of_tasks ? READING_COUNTED | slot->flags : READING_ABSENT,
+            .task_flags = slot->flags | (of_tasks ? READING_COUNTED : READING_ABSENT),
             .on_cpus =
                 slot_is_time(slot) || (live->events->access.cpus && (!core || live->cpu_hardware)),
             .seconds = seconds,
@@ -247,6 +252,7 @@ void live_restart(Source *source)
     Live *live = (Live *)source;
     sample_free(collect(live));
     live->started = true;
+    roster_sweep(live->roster);
 }
 
 static bool live_configure(Source *source, const GPtrArray *columns, const Needs *needs,
@@ -346,6 +352,11 @@ Source *live_new(Events *events, Machine *machine, const Target *target, GError 
     if (!events->access.tasks) {
         g_autofree char *why = access_explain_refusal(&events->access);
         g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "nothing may be counted: %s", why);
+        return NULL;
+    }
+    if (target->has_user && target->user != getuid() && !events->access.cpus) {
+        g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN,
+                    "another user's tasks need sudo or CAP_PERFMON");
         return NULL;
     }
     if (target->cpus && !cpus_check(target->cpus, error))

@@ -29,17 +29,18 @@ static GPtrArray *set_union(const GPtrArray *left, const GPtrArray *right)
     return both;
 }
 
-bool plan_reads_from_proc(const Events *events, const Event *event)
+bool plan_reads_from_proc(const Events *events, const Event *event, const GArray *cpus)
 {
-    return !events->access.kernel && event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) &&
-           !event->exclude_kernel && !event->exclude_user;
+    return !cpus && !events->access.kernel &&
+           event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) && !event->exclude_kernel;
 }
 
 static Event *usable_event(Planner *planner, const char *name)
 {
     Event *event = events_resolve(planner->events, name, NULL);
-    const bool usable = event && (!event_problem(planner->events, event) ||
-                                  plan_reads_from_proc(planner->events, event));
+    const bool usable =
+        event && (!event_problem(planner->events, event) ||
+                  plan_reads_from_proc(planner->events, event, planner->probe.cpus));
     return usable ? event : NULL;
 }
 
@@ -182,9 +183,10 @@ static void lay_out_slots(Planner *planner)
         const Event *event = planner->all->pdata[i];
         if (event->busy_only || event->placement == PLACE_CORE)
             continue;
-        const SlotKind kind = event_is_clock(event)                       ? SLOT_CLOCK
-                              : plan_reads_from_proc(plan->events, event) ? SLOT_SWITCHES
-                                                                          : SLOT_COUNTER;
+        const SlotKind kind = event_is_clock(event) ? SLOT_CLOCK
+                              : plan_reads_from_proc(plan->events, event, planner->probe.cpus)
+                                  ? SLOT_SWITCHES
+                                  : SLOT_COUNTER;
         add_slot(plan, event, kind,
                  event->placement == PLACE_UNCORE ? plan->group_count++ : SOFTWARE_GROUP);
     }

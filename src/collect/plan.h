@@ -46,7 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 int plan_copies(const Plan *plan, const GArray *cpus, int wanted);
 
 /* Whether tasks have a figure for the event although it cannot be opened. */
-bool plan_reads_from_proc(const Events *events, const Event *event);
+bool plan_reads_from_proc(const Events *events, const Event *event, const GArray *cpus);
 
 static inline const Slot *plan_slot(const Plan *plan, size_t index)
 {

@@ -75,9 +75,22 @@ bool procfs_read(int proc, int32_t pid, int32_t tid, const char *file, char *tex
     return read_path(proc, task_path(path, pid, tid, file), text, size, NULL);
 }
 
+uint64_t procfs_clock_tick(void)
+{
+    return 1000000000U / (uint64_t)sysconf(_SC_CLK_TCK);
+}
+
 bool procfs_parse_stat(const char *text, TaskStat *stat)
 {
-    enum { STATE = 3, PARENT = 4, THREADS = 20, START = 22, CPU = 39 };
+    enum {
+        STATE = 3,
+        PARENT = 4,
+        REAPED_USER = 16,
+        REAPED_SYSTEM = 17,
+        THREADS = 20,
+        START = 22,
+        CPU = 39
+    };
     /* A name may hold anything, so it ends at the last bracket. */
     const char *open = strchr(text, '(');
     const char *at = strrchr(text, ')');
@@ -93,6 +106,9 @@ bool procfs_parse_stat(const char *text, TaskStat *stat)
             stat->state = *at;
         else if (field == PARENT)
             stat->parent = (int32_t)strtol(at, NULL, 10);
+        else if (field == REAPED_USER || field == REAPED_SYSTEM)
+            stat->reaped = (field == REAPED_SYSTEM ? stat->reaped : 0) +
+                           strtoull(at, NULL, 10) * procfs_clock_tick();
         else if (field == THREADS)
             stat->threads = (int32_t)strtol(at, NULL, 10);
         else if (field == START)

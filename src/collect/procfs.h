@@ -13,9 +13,10 @@ typedef struct {
     char state;
     int32_t parent;
     int32_t threads;
-    int32_t cpu;    /* where it ran last */
-    uint64_t start; /* with the id, tells one task from every other */
-    uid_t owner;    /* of the file: changes when the task's user does */
+    int32_t cpu;     /* where it ran last */
+    uint64_t start;  /* with the id, tells one task from every other */
+    uint64_t reaped; /* nanoseconds that the children it has waited for ran */
+    uid_t owner;     /* of the file: changes when the task's user does */
 } TaskStat;
 
 /* A /proc whose ids are those of our own pid namespace, or -1 if there is none to be had. */
@@ -23,6 +24,9 @@ int procfs_open(void);
 
 /* Reads at most `size` - 1 bytes of /proc/PID/FILE, or with a tid of /proc/PID/task/TID/FILE. */
 bool procfs_read(int proc, int32_t pid, int32_t tid, const char *file, char *text, size_t size);
+
+/* The nanoseconds in one unit of the times in /proc. */
+uint64_t procfs_clock_tick(void);
 
 bool procfs_stat(int proc, int32_t pid, int32_t tid, TaskStat *stat);
 bool procfs_parse_stat(const char *text, TaskStat *stat);

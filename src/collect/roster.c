@@ -74,6 +74,7 @@ bool roster_refresh_process(Roster *roster, Process *process, int32_t *cpu)
     if (refresh(roster, pid, pid, &process->task, &stat)) {
         process->parent = stat.parent;
         process->thread_count = stat.threads;
+        process->reaped = stat.reaped;
         if (process->owner != stat.owner)
             process->user = (uid_t)procfs_status_field(roster->proc, pid, "Uid");
         process->owner = stat.owner;
@@ -101,6 +102,7 @@ void roster_scan_threads(Roster *roster, Process *process)
 {
     if (roster->proc < 0)
         return;
+    process->scanned = roster->tick;
     g_autoptr(GArray) tids = process->task.ended ? g_array_new(FALSE, FALSE, sizeof(int32_t))
                                                  : procfs_list(roster->proc, process->task.id);
     FOR_EACH_VALUE(Task, known, process->threads)
@@ -206,17 +208,21 @@ Row roster_row(Roster *roster, Process *process, Task *thread)
         .thread_name = thread && *thread->name ? thread->name : NULL,
         .user = user_name(roster, process->user),
         .cgroup = process->cgroup,
-        .exited = own->ended,
+        .exited = own->id == process->task.id ? process->task.ended : own->ended,
         .pinned = own->pinned || process->task.pinned,
     };
 }
 
 static void add_resting_threads(Roster *roster, Process *process, Sample *sample)
 {
-    if (!roster->threads_scanned || process->task.id == roster->needs.focus)
+    /* The per-task collector has just listed those of a process that ran, and knows which it
+     * missed. */
+    if (process->scanned != roster->tick &&
+        (!roster->threads_scanned || process->task.id == roster->needs.focus))
         roster_scan_threads(roster, process);
     FOR_EACH_VALUE(Task, thread, process->threads) {
-        if (thread->listed == roster->tick || !roster_selects(roster, process, thread, NULL))
+        if (thread->listed == roster->tick || thread->unseen == roster->tick ||
+            !roster_selects(roster, process, thread, NULL))
             continue;
         if (!thread->start || thread->pinned)
             roster_refresh_thread(roster, process, thread, NULL);
@@ -232,7 +238,8 @@ static void add_resting(Roster *roster, Process *process, Sample *sample)
     const bool unlabelled = roster->needs.cgroups && !process->cgroup;
     if (process->task.pinned || process->task.id == roster->needs.focus || unlabelled)
         roster_refresh_process(roster, process, NULL);
-    if (process->task.ended || !roster_selects(roster, process, NULL, NULL))
+    if (process->task.ended || process->task.unseen == roster->tick ||
+        !roster_selects(roster, process, NULL, NULL))
         return;
     if (roster_wants_threads(roster, process)) {
         add_resting_threads(roster, process, sample);

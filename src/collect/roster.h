@@ -12,6 +12,7 @@ typedef struct {
     uint64_t start;   /* see TaskStat; 0 if not read yet */
     uint64_t seen_at; /* the BPF collector's time of the newest labels, or of the end */
     int64_t listed;   /* the last tick in which it had a row */
+    int64_t unseen;   /* the last in which it may have run uncounted */
     bool ended;
     bool died; /* BPF saw its last switch; /proc loses a task a little earlier */
     bool pinned;
@@ -21,8 +22,10 @@ typedef struct {
 typedef struct {
     Task task;
     GHashTable *threads; /* tid to Task: those that were met, not always all */
+    int64_t scanned;     /* the last tick in which all were */
     int32_t parent;
     int32_t thread_count;
+    uint64_t reaped; /* see TaskStat */
     uid_t user;
     uid_t owner;   /* see TaskStat */
     char *cgroup;  /* NULL if not read */

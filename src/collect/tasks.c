@@ -18,6 +18,10 @@ struct Tasks {
     bool starved;        /* some process went without, for want of descriptors */
     GPtrArray *family;   /* Counters over a launched command and all that it starts; or NULL */
     Remainder family_rest;
+    bool family_doubtful;    /* they were opened again in mid-run, and may miss a task */
+    uint64_t family_counted; /* see Watch */
+    uint64_t family_ran;     /* by the clocks of its processes, in this interval */
+    uint64_t escaped;        /* the time of children that came and went unseen, in this interval */
 };
 
 static Process *process_of(const Tasks *tasks, const Watch *watch)
@@ -60,6 +64,9 @@ static void add_watches(Tasks *tasks, bool first)
         Watch *watch = watch_new(process);
         if (first)
             process_clock(watch->pid, &watch->clock);
+        if (first && process->reaped > 0 &&
+            roster_refresh_process(tasks->watching.roster, process, NULL))
+            watch->reaped = process->reaped;
         watch->activity = (double)MIN(watch->clock, 100000000000U) / 1e5;
         g_hash_table_insert(tasks->watches, GINT_TO_POINTER(watch->pid), watch);
     }
@@ -122,17 +129,68 @@ bool tasks_work(Tasks *tasks)
     return tasks->queue->len > 0;
 }
 
-/* A process that ran with no counter open still has its time, from the kernel's own accounts. */
-static void add_unwatched(Tasks *tasks, Process *process, uint64_t time, Sample *sample)
+/* What ran with no counter open still has its time, from the kernel's own accounts. */
+static void add_uncounted(const Tasks *tasks, Row row, uint64_t time, uint32_t flags,
+                          Sample *sample)
 {
     const Plan *plan = tasks->watching.plan;
-    Row row = roster_row(tasks->watching.roster, process, NULL);
     row.time = time;
     Reading *readings = sample_add_row(sample, &row);
-    for (size_t s = 0; s < plan->slots->len; s++)
-        readings[s] = slot_is_time(plan_slot(plan, s)) && !tasks->watching.roster->target->cpus
-                          ? reading_exact((double)time, time)
-                          : reading_missing(READING_UNWATCHED, time);
+    for (size_t s = 0; s < plan->slots->len; s++) {
+        readings[s] = slot_is_time(plan_slot(plan, s)) ? reading_exact((double)time, time)
+                                                       : reading_missing(READING_UNWATCHED, time);
+        readings[s].flags |= flags;
+    }
+}
+
+/*
+ * The kernel ends a task's counters, with no sign, when it execs a setuid program. Its clock goes
+ * on. That may lag by an interval, so the last one's counted time is allowed for too.
+ */
+static uint64_t lost_time(const Tasks *tasks, uint64_t ran, uint64_t counted,
+                          uint64_t *last_counted)
+{
+    const Target *target = tasks->watching.roster->target;
+    const uint64_t seen = counted + *last_counted;
+    *last_counted = counted;
+    return !target->cpus && !target->tids && ran > 2 * seen + 3000000 ? ran - counted : 0;
+}
+
+/* An ordinary user is shown their own tasks, not a question mark for each of the rest. */
+static bool is_within_reach(const Tasks *tasks, const Process *process)
+{
+    const Roster *roster = tasks->watching.roster;
+    return (tasks->watching.plan->events->access.cpus || process->user == getuid() ||
+            process->task.pinned) &&
+           roster_selects(roster, process, NULL, NULL);
+}
+
+/* Gives the time that it ran uncounted. */
+static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint64_t ran,
+                              Sample *sample)
+{
+    /*
+     * A process whose clock stands still has no counter worth reading. The clock lags a running
+     * thread by up to a scheduler tick, so one that moved last time is read again.
+     */
+    const size_t rows = sample->rows->len;
+    if (watch_is_open(watch) && (ran || watch->moving || process->task.ended ||
+                                 target_is_fixed(tasks->watching.roster->target)))
+        watch_read(&tasks->watching, watch, process, sample);
+    uint64_t counted = 0;
+    for (size_t r = rows; r < sample->rows->len; r++)
+        counted += sample_row(sample, r)->time;
+    /* With no row, the clock may be that of another process, which took over the pid. */
+    if (ran && !counted)
+        roster_refresh_process(tasks->watching.roster, process, NULL);
+    if (!watch_is_open(watch))
+        return ran;
+
+    const uint64_t before_opening = MIN(watch->unwatched, ran);
+    const uint64_t lost = lost_time(tasks, ran - before_opening, counted, &watch->counted);
+    if (lost && !tasks->family && process->task.unseen != tasks->watching.roster->tick)
+        watch_close(&tasks->watching, watch); /* to be opened again, if that is allowed */
+    return before_opening + lost;
 }
 
 static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sample)
@@ -140,59 +198,76 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
     Roster *roster = tasks->watching.roster;
     uint64_t clock = watch->clock;
     process->task.ended |= !process_clock(watch->pid, &clock);
-    const uint64_t ran = counter_growth(watch->clock, clock);
-    const bool changed = clock != watch->clock;
+    const uint64_t ran = clock >= watch->clock ? clock - watch->clock : 1;
+    const uint64_t uncounted = read_counters(tasks, watch, process, ran, sample);
+    if (uncounted > 0 || (ran && !watch->threads && roster_wants_threads(roster, process)))
+        process->task.unseen = roster->tick;
 
-    /*
-     * A process whose clock stands still has no counter worth reading. The clock lags a running
-     * thread by up to a scheduler tick, so one that moved last time is read again.
+    /* Where there is a row for the rest, it has these counts, and so the time that goes with them.
      */
-    const size_t rows = sample->rows->len;
-    if (watch_is_open(watch) &&
-        (changed || watch->moving || process->task.ended || target_is_fixed(roster->target)))
-        watch_read(&tasks->watching, watch, process, sample);
-    /* With no row, the clock may be that of another process, which took over the pid. */
-    if (changed && sample->rows->len == rows)
-        roster_refresh_process(roster, process, NULL);
-
-    const uint64_t unwatched = watch_is_open(watch) ? watch->unwatched : ran;
-    if (unwatched > 0 && !tasks->has_remainder && !tasks->family && !roster->target->tids &&
-        !process->task.ended && roster_selects(roster, process, NULL, NULL))
-        add_unwatched(tasks, process, unwatched, sample);
+    const bool listed =
+        !tasks->has_remainder && !tasks->family && !roster->target->tids && !roster->target->cpus;
+    if (listed && is_within_reach(tasks, process)) {
+        if (uncounted > 0 && !process->task.ended)
+            add_uncounted(tasks, roster_row(roster, process, NULL), uncounted, 0, sample);
+        tasks->escaped +=
+            target_is_fixed(roster->target) ? 0 : counter_growth(watch->reaped, process->reaped);
+        watch->reaped = MAX(watch->reaped, process->reaped);
+    }
+    tasks->family_ran += ran;
     watch->unwatched = 0;
     watch->clock = clock;
-    watch->moving = changed;
+    watch->moving = ran > 0;
     watch->activity = watch->activity / 2 + (double)ran;
-    if (changed && watch_is_open(watch) && !roster_selects(roster, process, NULL, NULL))
+    if (ran && watch_is_open(watch) && !roster_selects(roster, process, NULL, NULL))
         watch_close(&tasks->watching, watch);
+}
+
+/* A process that had rows must not count again when its parent is found to have waited for it. */
+static void settle_with_parent(const Tasks *tasks, const Watch *watch, const Process *process)
+{
+    Watch *parent = g_hash_table_lookup(tasks->watches, GINT_TO_POINTER(process->parent));
+    if (parent)
+        parent->reaped += watch->clock + watch->reaped;
 }
 
 static void read_watches(Tasks *tasks, Sample *sample)
 {
+    Roster *roster = tasks->watching.roster;
     FOR_EACH_VALUE(Watch, watch, tasks->watches) {
         Process *process = process_of(tasks, watch);
-        /* An ordinary user is shown their own tasks, not a question mark for each of the rest. */
-        if (process && (!watch->refusal || process->user == getuid()))
-            read_watch(tasks, watch, process, sample);
+        if (process && process->task.ended)
+            settle_with_parent(tasks, watch, process);
+    }
+    FOR_EACH_VALUE(Watch, next, tasks->watches) {
+        Process *process = process_of(tasks, next);
+        if (process && next->refusal && !is_within_reach(tasks, process))
+            process->task.unseen = roster->tick;
+        else if (process)
+            read_watch(tasks, next, process, sample);
         if (!process || process->task.ended) {
-            watch_close(&tasks->watching, watch);
-            g_hash_table_iter_remove(&watch_iterator);
-            tasks->watching.roster->census = 0; /* its pid may have an heir already */
+            watch_close(&tasks->watching, next);
+            g_hash_table_iter_remove(&next_iterator);
+            roster->census = 0; /* its pid may have an heir already */
         }
     }
 }
 
-static void add_family_rest(Tasks *tasks, Sample *sample, size_t first_row)
+static void add_family_rest(Tasks *tasks, Sample *sample, size_t first_row, uint64_t counted)
 {
     Roster *roster = tasks->watching.roster;
+    Process *command = roster_process(roster, roster->target->command, false);
+    const uint64_t lost = lost_time(tasks, tasks->family_ran, counted, &tasks->family_counted);
     remainder_add_rows(&tasks->family_rest, sample, first_row);
-    Row row = row_blank(ROW_OTHER);
-    if (!splits_family(tasks) && tasks->family_rest.time > 0) {
-        Process *command = roster_process(roster, roster->target->command, false);
+    for (size_t s = 0; tasks->family_doubtful && s < tasks->watching.plan->slots->len; s++)
+        tasks->family_rest.total[s].flags |= READING_APPROXIMATE;
+    const bool as_command = !splits_family(tasks) && tasks->family_rest.time > 0;
+    if (as_command || lost)
         roster_refresh_process(roster, command, NULL);
-        row = roster_row(roster, command, NULL);
-    }
-    remainder_take(&tasks->family_rest, sample, row, false);
+    remainder_take(&tasks->family_rest, sample,
+                   as_command ? roster_row(roster, command, NULL) : row_blank(ROW_OTHER), false);
+    if (lost)
+        add_uncounted(tasks, roster_row(roster, command, NULL), lost, 0, sample);
 }
 
 void tasks_read(Tasks *tasks, Sample *sample)
@@ -202,12 +277,15 @@ void tasks_read(Tasks *tasks, Sample *sample)
     for (size_t i = 0; tasks->family && i < tasks->family->len; i++)
         counters_read(tasks->family->pdata[i], tasks->family_rest.total, &time);
     tasks->family_rest.time += (int64_t)time;
+    tasks->family_ran = tasks->escaped = 0;
 
     roster_scan(tasks->watching.roster);
     add_watches(tasks, false);
     read_watches(tasks, sample);
     if (tasks->family)
-        add_family_rest(tasks, sample, first_row);
+        add_family_rest(tasks, sample, first_row, time);
+    if (tasks->escaped > 0)
+        add_uncounted(tasks, row_blank(ROW_OTHER), tasks->escaped, READING_APPROXIMATE, sample);
     tasks->watching.before_exec = false;
     enqueue(tasks, false);
 }
@@ -238,8 +316,10 @@ static bool open_family(Tasks *tasks, GError **error)
     FOR_EACH_VALUE(Process, process, tasks->watching.roster->processes) {
         if (!process->descends || process->task.ended)
             continue;
-        const int cause =
-            watch_open_inherited(&tasks->watching, process, FOLLOW_CHILDREN, tasks->family);
+        g_autoptr(GArray) doubtful = NULL;
+        const int cause = watch_open_inherited(&tasks->watching, process, FOLLOW_CHILDREN,
+                                               tasks->family, &doubtful);
+        tasks->family_doubtful |= cause || doubtful;
         if (cause && tasks->watching.before_exec)
             return refuse(process->task.id, cause, error);
     }

@@ -40,9 +40,7 @@ static const char *core_kind(const Events *events, int32_t cpu)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (strcmp(core->name, kinds[i][0]) == 0)
             return kinds[i][1];
-    return g_str_has_prefix(core->name, "armv") && strchr(core->name, '_')
-               ? strchr(core->name, '_') + 1
-               : core->name;
+    return core->is_arm && strchr(core->name, '_') ? strchr(core->name, '_') + 1 : core->name;
 }
 
 void survey_places(Machine *machine, const Events *events)

@@ -62,6 +62,7 @@ void watch_close(Watching *watching, Watch *watch)
     g_clear_pointer(&watch->inherited, g_ptr_array_unref);
     g_clear_pointer(&watch->threads, g_hash_table_unref);
     g_clear_pointer(&watch->switches, g_hash_table_unref);
+    g_clear_pointer(&watch->doubtful, g_array_unref);
     remainder_clear(&watch->remainder);
     settle_descriptors(watching, watch);
 }
@@ -72,15 +73,17 @@ static GArray *list_threads(const Watching *watching, const Process *process)
     return tids->len ? tids : g_array_append_vals(tids, &process->task.id, 1);
 }
 
-static bool has_new_ids(const GArray *before, const GArray *after)
+/* Keeps the ids that are in `others`, or else those that are not; gives how many. */
+static size_t keep_ids(GArray *ids, const GArray *others, bool common)
 {
-    for (size_t i = 0; i < after->len; i++)
-        if (!id_list_has(before, g_array_index(after, int32_t, i)))
-            return true;
-    return false;
+    for (guint i = ids->len; i-- > 0;)
+        if (id_list_has(others, g_array_index(ids, int32_t, i)) != common)
+            g_array_remove_index(ids, i);
+    return ids->len;
 }
 
-int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets)
+int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets,
+                         GArray **doubtful)
 {
     const int earlier = (int)sets->len;
     g_autoptr(GArray) tids = list_threads(watching, process);
@@ -95,8 +98,13 @@ int watch_open_inherited(Watching *watching, Process *process, Follow follow, GP
         }
         g_autoptr(GArray) before = tids;
         tids = list_threads(watching, process);
-        if (!cause && (tries == ATTACH_TRIES || !has_new_ids(before, tids)))
+        g_autoptr(GArray) newcomers = g_array_copy(tids);
+        if (!cause && keep_ids(newcomers, before, false) == 0)
             return 0;
+        if (!cause && tries == ATTACH_TRIES) {
+            *doubtful = g_steal_pointer(&newcomers);
+            return 0;
+        }
         g_ptr_array_set_size(sets, earlier);
         if (cause)
             return cause;
@@ -187,7 +195,7 @@ void watch_adjust(Watching *watching, Watch *watch, Process *process)
     int cause = 0;
     if (inherited && !watch->inherited) {
         g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)counters_close);
-        cause = watch_open_inherited(watching, process, FOLLOW_THREADS, sets);
+        cause = watch_open_inherited(watching, process, FOLLOW_THREADS, sets, &watch->doubtful);
         if (!cause) {
             watch->inherited = g_steal_pointer(&sets);
             remainder_init(&watch->remainder, watching->plan);
@@ -227,8 +235,10 @@ static void read_thread(Watching *watching, Watch *watch, Process *process, Task
     Counters *counters = g_hash_table_lookup(watch->threads, GSIZE_TO_POINTER(thread->serial));
     Reading *readings = g_newa0(Reading, plan->slots->len + 1);
     uint64_t time = 0;
-    if (!counters || !counters_read(counters, readings, &time))
+    if (!counters || !counters_read(counters, readings, &time)) {
+        thread->unseen = watching->roster->tick;
         return;
+    }
     if (time > 0) {
         int32_t cpu = NO_ID;
         void *count = NULL;
@@ -249,11 +259,24 @@ static void read_thread(Watching *watching, Watch *watch, Process *process, Task
         g_hash_table_remove(watch->threads, GSIZE_TO_POINTER(thread->serial));
 }
 
+/* While a thread lives that started as the counters were opened, it may be missing from them. */
+static void mark_doubt(const Watching *watching, Watch *watch)
+{
+    g_autoptr(GArray) alive =
+        watch->doubtful ? procfs_list(watching->roster->proc, watch->pid) : NULL;
+    for (size_t s = 0; alive && s < watching->plan->slots->len; s++)
+        watch->remainder.total[s].flags |= READING_APPROXIMATE;
+    if (alive && keep_ids(watch->doubtful, alive, true) == 0)
+        g_clear_pointer(&watch->doubtful, g_array_unref);
+}
+
 void watch_read(Watching *watching, Watch *watch, Process *process, Sample *sample)
 {
     uint64_t time = 0;
     for (size_t i = 0; watch->inherited && i < watch->inherited->len; i++)
         counters_read(watch->inherited->pdata[i], watch->remainder.total, &time);
+    if (time == 0 && watch->inherited && (watch->remainder.total[0].flags & READING_APPROXIMATE))
+        process->task.unseen = watching->roster->tick; /* they could not be read just now */
     if (watch->inherited && time == 0 && !watch->threads && !process->task.pinned) {
         memset(watch->remainder.total, 0, watching->plan->slots->len * sizeof(Reading));
         return;
@@ -274,6 +297,7 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
         const size_t rows = sample->rows->len;
         set_switches(watching->plan, watch->remainder.total, switch_sum, time);
         watch->remainder.time += (int64_t)time;
+        mark_doubt(watching, watch);
         remainder_take(&watch->remainder, sample, roster_row(watching->roster, process, NULL),
                        false);
         if (sample->rows->len == rows)

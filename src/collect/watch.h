@@ -26,7 +26,10 @@ typedef struct {
     GHashTable *threads;  /* thread serial to its own Counters; NULL if not open */
     GHashTable *switches; /* tid to its count at the last read; see SLOT_SWITCHES */
     uint64_t exited_time; /* of its past threads, likewise */
+    GArray *doubtful;     /* see watch_open_inherited(); or NULL */
     Remainder remainder;
+    uint64_t counted;   /* the time that its counters saw in the last interval */
+    uint64_t reaped;    /* that part of its process's which is accounted for */
     uint64_t clock;     /* see process_clock() */
     uint64_t unwatched; /* time that it ran since the last read with no counter open */
     double activity;    /* recent time on a CPU */
@@ -54,6 +57,8 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
 
 /*
  * Appends counters that follow each thread of the process, and gives 0 or an errno. It starts
- * again if a thread appears meanwhile, as that may or may not have inherited some.
+ * again if a thread appears meanwhile, as that may or may not have inherited some. If they keep
+ * appearing, it sets `doubtful` to the last ones.
  */
-int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets);
+int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets,
+                         GArray **doubtful);

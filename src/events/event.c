@@ -55,8 +55,6 @@ void event_add_encoding(Event *event, Encoding encoding)
 
 void event_add_raw(const Events *events, Event *event, Encoding encoding)
 {
-    /* Arm's architecture gives the codes below this one meaning on every core. */
-    enum { ARM_COMMON_EVENTS = 0x40 };
     event->placement = PLACE_CORE;
     encoding.type = PERF_TYPE_RAW;
     if (events->cores->len < 2) {

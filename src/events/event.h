@@ -11,6 +11,7 @@ typedef struct {
     char *name;
     uint32_t type;
     bool is_core;
+    bool is_arm;     /* a core of Arm's PMU architecture */
     GArray *cpus;    /* those that a core PMU serves; NULL if all */
     GArray *readers; /* for a PMU outside the cores, the one CPU to read each unit on; else NULL */
 } Pmu;

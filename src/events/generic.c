@@ -96,8 +96,8 @@ static void add_on_cores(const Events *events, Event *event, Encoding plain, con
         Encoding encoding = plain;
         encoding.pmu = events->cores->pdata[i];
         encoding.config[0] |= (uint64_t)encoding.pmu->type << PERF_PMU_TYPE_SHIFT;
-        const bool arm = g_str_has_prefix(encoding.pmu->name, "arm");
-        if (!arm || !arm_name || !pmu_add_terms(encoding.pmu, arm_name, event, NULL))
+        if (!encoding.pmu->is_arm || !arm_name ||
+            !pmu_add_terms(encoding.pmu, arm_name, event, NULL))
             event_add_encoding(event, encoding);
     }
 }

@@ -190,7 +190,7 @@ static void list_masks(const pfm_event_info_t *info, Entry *entry, bool aliases)
 
 static void list_events(const pfm_pmu_info_t *table, bool aliases, GPtrArray *entries)
 {
-    const bool plain = table->is_present && table->is_dfl;
+    const bool plain = table->is_present && table->type == PFM_PMU_TYPE_CORE;
     g_autofree char *prefix = plain ? g_strdup("") : g_strconcat(table->name, "::", NULL);
     pfm_event_info_t info;
     for (int i = table->first_event; event_info(i, &info); i = pfm_get_event_next(i)) {

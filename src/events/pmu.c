@@ -48,6 +48,7 @@ void pmus_load(Events *events)
     for (size_t i = 0; i < events->pmus->len; i++) {
         Pmu *pmu = events->pmus->pdata[i];
         pmu->is_core = pmu->cpus || strcmp(pmu->name, "cpu") == 0;
+        pmu->is_arm = pmu->is_core && g_str_has_prefix(pmu->name, "arm");
         if (pmu->is_core) /* the one that raw codes mean comes first */
             g_ptr_array_insert(events->cores, pmu->type == PERF_TYPE_RAW ? 0 : -1, pmu);
     }
@@ -197,7 +198,8 @@ bool pmu_parse(Events *events, const char *name, Event *event, GError **error)
 
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
     if (g_strv_length(parts) != 3 || *parts[2])
-        return FAIL(error, ERROR_USAGE, "write it as pmu/terms/, with u or k after it at most");
+        return FAIL(error, ERROR_USAGE,
+                    "write an event as pmu/terms/, or a metric as NAME=FORMULA");
     for (size_t i = 0; i < events->pmus->len; i++)
         if (pmu_answers_to(events->pmus->pdata[i], parts[0]) &&
             !pmu_add_terms(events->pmus->pdata[i], parts[1], event, error))
@@ -214,6 +216,21 @@ GPtrArray *pmu_event_names(const Pmu *pmu)
         if (strchr(names->pdata[i], '.'))
             g_ptr_array_remove_index(names, i);
     return names;
+}
+
+bool pmu_may_implement(const Pmu *core, uint64_t config)
+{
+    if (!core->is_arm || config >= ARM_COMMON_EVENTS)
+        return true;
+    g_autoptr(GPtrArray) names = pmu_event_names(core);
+    for (size_t i = 0; i < names->len; i++) {
+        g_autofree char *terms =
+            sysfs_read(PMU_FOLDER "/%s/events/%s", core->name, (const char *)names->pdata[i]);
+        if (terms && g_str_has_prefix(terms, "event=") &&
+            g_ascii_strtoull(terms + strlen("event="), NULL, 0) == config)
+            return true;
+    }
+    return false;
 }
 
 void pmus_list(const Events *events, GPtrArray *entries)

@@ -1,5 +1,5 @@
 /* Finds whether an event opens, and if not, why. */
-#include "events/event.h"
+#include "events/pmu.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -13,6 +13,12 @@ static int open_once(const Events *events, const Event *event, const Encoding *e
         return readers->len ? kernel_perf_open(&attr, -1, g_array_index(readers, int32_t, 0), -1)
                             : -ENODEV;
     }
+
+    const Pmu *core =
+        encoding->pmu || !events->cores->len ? encoding->pmu : events->cores->pdata[0];
+    if (event->placement == PLACE_CORE && encoding->type >= PERF_TYPE_RAW && core &&
+        !pmu_may_implement(core, attr.config))
+        return -ENOENT;
 
     int leader = -1;
     if (event_needs_slots(event) && encoding->type == PERF_TYPE_RAW) {
@@ -78,7 +84,7 @@ static char *find_problem(const Events *events, Event *event)
     if (event->placement == PLACE_UNCORE && !access->cpus)
         return g_strdup(access_explain_cpus(access));
     if (event_is_clock(event))
-        return NULL;
+        return event->exclude_user || event->exclude_kernel ? explain_errno(event, EINVAL) : NULL;
     if ((event->kernel_only || event->exclude_user) && !access->kernel)
         return g_strdup(access_explain_kernel(access));
     return try_encodings(events, event);

@@ -94,7 +94,7 @@ static Value fold(Operation operation, const Value *arguments, size_t count)
         result.number = (double)largest;
     /* Its arguments are the parts of a whole, such as the same event on each kind of core. */
     if (operation == STEP_ANY)
-        result.extent = EXTENT_ANY;
+        result.extent &= ~(uint32_t)EXTENT_SOME_CPUS;
     return result;
 }
 
@@ -124,7 +124,9 @@ Value formula_evaluate(const Formula *formula, const Value *operands, double sec
             *top = fold(step->operation, top, step->operand);
         }
     }
-    if (top->extent == EXTENT_MIXED)
+    const uint32_t modes = EXTENT_BOTH_MODES | EXTENT_USER_MODE;
+    const uint32_t cpus = EXTENT_ALL_CPUS | EXTENT_SOME_CPUS;
+    if ((top->extent & modes) == modes || (top->extent & cpus) == cpus)
         top->quality = MAX(top->quality, VALUE_ESTIMATED);
     return *top;
 }

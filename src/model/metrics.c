@@ -96,6 +96,12 @@ bool metric_name_check(const char *name, GError **error)
         return FAIL(error, ERROR_USAGE,
                     "'%s' is not a name: use a letter, then letters, digits or _, %d at most", name,
                     NAME_LIMIT);
+    static const char *const taken[] = {"seconds", "min",     "max",       "any", "largest",
+                                        "tick",    "time",    "estimated", "pid", "tid",
+                                        "user",    "command", "cgroup"};
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        if (name_equal(name, taken[i]))
+            return FAIL(error, ERROR_USAGE, "the name '%s' is taken by perftop itself", name);
     return true;
 }
 

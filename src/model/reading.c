@@ -11,7 +11,7 @@ Reading reading_missing(ReadingFlags reason, uint64_t time)
 {
     return (Reading){
         .enabled = reason == READING_ABSENT ? 0 : time,
-        .blind = reason == READING_STARVED ? time : 0,
+        .blind = reason == READING_ABSENT ? 0 : time,
         .flags = reason,
     };
 }
@@ -42,7 +42,13 @@ void reading_add(Reading *sum, const Reading *addend)
 static bool is_counted(const Reading *reading)
 {
     /* A sleeping thread's true zero says nothing about a sibling that ran uncounted. */
-    return (reading->flags & READING_COUNTED) && (reading->running > 0 || reading->enabled == 0);
+    if (reading->running == 0)
+        return (reading->flags & (READING_COUNTED | READING_ABSENT)) == READING_COUNTED &&
+               reading->enabled == 0;
+    /* Unlike the kernel's rotation, what went unwatched is no fair sample of the rest. */
+    const bool mostly_unwatched =
+        (reading->flags & READING_UNWATCHED) && reading->blind > reading->enabled / 2;
+    return (reading->flags & READING_COUNTED) && !mostly_unwatched;
 }
 
 Value reading_value(const Reading *reading)
@@ -50,19 +56,20 @@ Value reading_value(const Reading *reading)
     if (!is_counted(reading)) {
         if (reading->flags & READING_STARVED)
             return (Value){.quality = VALUE_STARVED};
-        return (Value){.quality =
-                           reading->flags == READING_ABSENT ? VALUE_ABSENT : VALUE_UNWATCHED};
+        const bool absent =
+            (reading->flags & (READING_ABSENT | READING_UNWATCHED)) == READING_ABSENT;
+        return (Value){.quality = absent ? VALUE_ABSENT : VALUE_UNWATCHED};
     }
 
-    Value value = {.number = reading->count, .extent = EXTENT_WHOLE};
+    Value value = {.number = reading->count};
+    value.extent = reading->flags & READING_USER_ONLY ? EXTENT_USER_MODE : EXTENT_BOTH_MODES;
+    value.extent |= reading->flags & READING_ABSENT ? EXTENT_SOME_CPUS : EXTENT_ALL_CPUS;
     if (reading->blind > 0 && reading->blind < reading->enabled)
         value.number *= (double)reading->enabled / (double)(reading->enabled - reading->blind);
     if ((reading->flags & READING_LEVEL) && reading->enabled > 0)
         value.number /= (double)reading->enabled;
     if (reading->running < reading->enabled || (reading->flags & READING_APPROXIMATE))
         value.quality = VALUE_ESTIMATED;
-    if (reading->flags & (READING_USER_ONLY | READING_ABSENT))
-        value.extent = EXTENT_PART;
     return value;
 }
 

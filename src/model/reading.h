@@ -19,7 +19,7 @@ typedef struct {
     double count;     /* already scaled for multiplexing */
     uint64_t enabled; /* nanoseconds that should have been counted */
     uint64_t running; /* nanoseconds that were */
-    uint64_t blind;   /* the part of `enabled` from addends that were starved throughout */
+    uint64_t blind;   /* the part of `enabled` from addends that were not counted at all */
     uint32_t flags;
 } Reading;
 
@@ -33,13 +33,19 @@ typedef enum {
     VALUE_ABSENT,
 } Quality;
 
-/* How much of a row's work a value covers. Mixing a part with the whole is only an estimate. */
-typedef enum { EXTENT_ANY = 0, EXTENT_WHOLE = 1, EXTENT_PART = 2, EXTENT_MIXED = 3 } Extent;
+/* How much of a row's work went into a value. Mixing a part with the whole gives only an estimate.
+ */
+typedef enum {
+    EXTENT_BOTH_MODES = 1 << 0,
+    EXTENT_USER_MODE = 1 << 1,
+    EXTENT_ALL_CPUS = 1 << 2,
+    EXTENT_SOME_CPUS = 1 << 3,
+} Extent;
 
 typedef struct {
     double number; /* meaningful only if value_is_known() */
     Quality quality;
-    Extent extent;
+    uint32_t extent;
 } Value;
 
 /* The growth of a kernel counter or time; 0 if it went backwards. */

@@ -27,6 +27,7 @@ Sample *sample_copy(const Sample *sample)
     copy->time = sample->time;
     copy->seconds = sample->seconds;
     copy->whole_machine = sample->whole_machine;
+    copy->targeted = sample->targeted;
     copy->exact_cpus = sample->exact_cpus;
     for (size_t c = 0; c < sample->counters->len; c++)
         sample_add_counter(copy, sample_counter(sample, c));

@@ -47,6 +47,7 @@ typedef struct {
     int64_t time; /* the interval's end, in microseconds since 1970 */
     double seconds;
     bool whole_machine; /* the task rows are not a selection, so CPU rows are their total */
+    bool targeted;      /* certain tasks were asked for */
     bool exact_cpus;    /* a task row's CPU is where it ran, not only where it ran last */
     GArray *counters;   /* Counter */
     GArray *rows;       /* Row */
@@ -87,6 +88,13 @@ static inline Row *sample_row(const Sample *sample, size_t index)
 static inline Reading *sample_readings(const Sample *sample, size_t row)
 {
     return &g_array_index(sample->readings, Reading, row * sample->counters->len);
+}
+
+/* Whether it speaks for its process: its main thread's, or that of the threads with none of their
+ * own. */
+static inline bool row_is_main(const Row *row)
+{
+    return row->pid != NO_ID && (row->tid == row->pid || row->tid == NO_ID);
 }
 
 /* A row of this kind with no label. */

@@ -8,11 +8,12 @@
 typedef struct {
     bool cpus;
     bool tasks;
-    bool total;   /* the sum, from CPUs or tasks as suits the source */
-    bool both;    /* CPUs and tasks both, as far as that costs the above no accuracy */
-    bool sockets; /* rows of sockets, or of the whole machine, are on show */
-    bool threads; /* rows for threads, and not only for processes */
-    bool idle;    /* rows for tasks that did not run */
+    bool total;        /* the sum, from CPUs or tasks as suits the source */
+    bool both;         /* CPUs and tasks both, as far as that costs the above no accuracy */
+    bool sockets;      /* rows of sockets, or of the whole machine, are on show */
+    bool threads;      /* rows for threads, and not only for processes */
+    bool tasks_by_cpu; /* what each task did on each CPU */
+    bool idle;         /* rows for tasks that did not run */
     bool cgroups;
     bool places;   /* the machine's topology */
     bool facts;    /* the machine page */

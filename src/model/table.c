@@ -12,11 +12,20 @@ static bool has_cpu_rows(const Sample *sample)
     return false;
 }
 
+/* Where tasks were asked for, a row of CPUs holds what those tasks did there. */
 static bool adds_cpu_rows(const View *view, const Sample *sample)
 {
+    if (view->of_cpus)
+        return true;
     if (view->by == BY_TOTAL)
-        return view->of_cpus || (sample->whole_machine && !view->filter && has_cpu_rows(sample));
-    return grouping_is_of_cpus(view->by) && !view->scope_count;
+        return sample->whole_machine && !view->filter && has_cpu_rows(sample);
+    return grouping_is_of_cpus(view->by) && !view->scope_count && !sample->targeted;
+}
+
+/* Even then every CPU has its row, and a socket its own uncore counts. */
+static bool borrows_cpu_rows(const View *view, bool of_cpus)
+{
+    return !of_cpus && grouping_is_of_cpus(view->by) && !view->scope_count;
 }
 
 static char *scaled_title(const TableColumn *bound, Scale scale)
@@ -24,8 +33,8 @@ static char *scaled_title(const TableColumn *bound, Scale scale)
     const Column *column = bound->column;
     const bool is_rate = column_is_rate(column);
     const int length = (int)strlen(column->title) - (is_rate ? 2 : 0);
-    const bool per_second =
-        (is_rate && scale != SCALE_SUMS) || (column->is_event && scale == SCALE_RATES);
+    const bool per_second = (is_rate && scale != SCALE_SUMS) ||
+                            (column->is_event && scale == SCALE_RATES && !bound->is_level);
     return g_strdup_printf("%.*s%s%s", length, column->title, bound->user_only ? ":u" : "",
                            per_second ? "/s" : "");
 }
@@ -48,6 +57,8 @@ static void bind_column(Table *table, const Column *column, bool of_cpus, bool r
             return;
         }
         bound->seconds = MIN(bound->seconds, counter->seconds);
+        bound->is_level |= (counter->task_flags & READING_LEVEL) != 0;
+        bound->on_cores |= (counter->task_flags & READING_COUNTED) != 0;
         bound->user_only |= !of_cpus && (counter->task_flags & READING_USER_ONLY);
     }
     bound->title = scaled_title(bound, table->scale);
@@ -81,7 +92,7 @@ static Value evaluate(const Table *table, const TableColumn *bound, const Readin
         /* In totals, an event that was added later covers less time than the others. */
         const double seconds =
             index == NO_ID ? 0 : sample_counter(table->sample, (size_t)index)->seconds;
-        if (seconds > bound->seconds) {
+        if (seconds > bound->seconds && !bound->is_level) {
             operands[e].number *= bound->seconds / seconds;
             operands[e].quality = MAX(operands[e].quality, VALUE_ESTIMATED);
         }
@@ -89,14 +100,19 @@ static Value evaluate(const Table *table, const TableColumn *bound, const Readin
 
     const bool as_sum = table->scale == SCALE_SUMS && column_is_rate(column);
     Value value = formula_evaluate(column->formula, operands, as_sum ? 1 : bound->seconds);
-    if (table->scale == SCALE_RATES && column->is_event && bound->seconds > 0)
+    if (table->scale == SCALE_RATES && column->is_event && !bound->is_level && bound->seconds > 0)
         value.number /= bound->seconds;
+    /* A metric's name promises all of a row's work, which an event of one kind of core is not. */
+    if (column->built_in && bound->on_cores && (value.extent & EXTENT_SOME_CPUS))
+        value.quality = MAX(value.quality, VALUE_ESTIMATED);
     return value;
 }
 
 static bool is_in_view(const View *view, const Row *row, const Machine *machine, bool of_cpus)
 {
     if ((row->kind == ROW_CPU) != of_cpus)
+        return borrows_cpu_rows(view, of_cpus);
+    if (grouping_is_of_cpus(view->by) && row->cpu == NO_ID && row->time == 0)
         return false;
     for (size_t s = 0; s < view->scope_count; s++)
         if (grouping_key(view->scopes[s].by, row, machine) != view->scopes[s].key)
@@ -129,6 +145,8 @@ static size_t *assign_rows(Table *table, const View *view, bool of_cpus)
             g_hash_table_insert(by_key, GSIZE_TO_POINTER(key), GSIZE_TO_POINTER(positions[r]));
         }
     }
+    if (view->by == BY_TOTAL && rows->len == 0)
+        g_array_append_vals(rows, &(TableRow){.key = 1, .row = row_blank(ROW_OTHER)}, 1);
     table->row_count = rows->len;
     table->rows = (void *)g_array_free(rows, FALSE);
     return positions;
@@ -138,13 +156,23 @@ static size_t *assign_rows(Table *table, const View *view, bool of_cpus)
 static void merge_labels(Row *sum, const Row *row, Grouping by)
 {
     const uint64_t time = sum->time + row->time;
-    const bool is_main =
-        by == BY_THREAD || (by == BY_PROCESS && (row->tid == row->pid || row->tid == NO_ID));
+    const bool is_main = by == BY_THREAD || (by == BY_PROCESS && row_is_main(row));
     const bool exited = sum->exited || (is_main && row->exited);
     if (is_main && row->quiet_ticks == 0)
         *sum = *row;
     sum->time = time;
     sum->exited = exited;
+}
+
+static void add_row(const Table *table, TableRow *sum, size_t index, bool of_cpus)
+{
+    const Sample *sample = table->sample;
+    const bool borrowed = !of_cpus && sample_row(sample, index)->kind == ROW_CPU;
+    if (!borrowed)
+        merge_labels(&sum->row, sample_row(sample, index), table->by);
+    for (size_t c = 0; c < sample->counters->len; c++)
+        if (!borrowed || !(sample_counter(sample, c)->task_flags & READING_COUNTED))
+            reading_add(&sum->readings[c], &sample_readings(sample, index)[c]);
 }
 
 static void add_rows(Table *table, const View *view, bool of_cpus)
@@ -158,26 +186,25 @@ static void add_rows(Table *table, const View *view, bool of_cpus)
         table->rows[r].readings = table->readings + r * width;
         table->rows[r].cells = table->cells + r * table->column_count;
     }
-    for (size_t r = 0; r < sample->rows->len; r++) {
-        if (positions[r] == 0)
-            continue;
-        TableRow *sum = &table->rows[positions[r] - 1];
-        merge_labels(&sum->row, sample_row(sample, r), view->by);
-        for (size_t c = 0; c < width; c++)
-            reading_add(&sum->readings[c], &sample_readings(sample, r)[c]);
+    for (size_t r = 0; r < sample->rows->len; r++)
+        if (positions[r] > 0)
+            add_row(table, &table->rows[positions[r] - 1], r, of_cpus);
+
+    /* After the rows' readings come those of a task at rest. */
+    const bool guessed = !of_cpus && !sample->exact_cpus &&
+                         (view_splits_tasks_by_cpu(view) || grouping_is_of_cpus(view->by));
+    for (size_t i = 0; i < (table->row_count + 1) * width; i++) {
+        Reading *reading = &table->readings[i];
+        const uint32_t at_rest = sample_counter(sample, i % width)->task_flags;
+        if (reading->flags == 0 && !of_cpus &&
+            (i / width == table->row_count || table->rows[i / width].row.time == 0))
+            reading->flags = at_rest;
+        reading->flags |= guessed && (at_rest & READING_COUNTED) ? READING_APPROXIMATE : 0;
     }
-
-    if (!of_cpus && !sample->exact_cpus && view_splits_tasks_by_cpu(view))
-        for (size_t i = 0; i < table->row_count * width; i++)
-            table->readings[i].flags |= READING_APPROXIMATE;
-
-    Reading *at_rest = table->readings + table->row_count * width;
-    for (size_t c = 0; c < width; c++)
-        at_rest[c].flags = of_cpus ? READING_UNWATCHED : sample_counter(sample, c)->task_flags;
-    table->resting.readings = at_rest;
+    table->resting.readings = table->readings + table->row_count * width;
     table->resting.cells = table->cells + table->row_count * table->column_count;
     for (size_t c = 0; c < table->column_count; c++)
-        table->resting.cells[c] = evaluate(table, &table->columns[c], at_rest);
+        table->resting.cells[c] = evaluate(table, &table->columns[c], table->resting.readings);
 }
 
 static Table *calculate(const View *view, const Sample *sample, const Machine *machine)

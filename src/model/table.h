@@ -10,6 +10,8 @@ typedef struct {
     int *counters;  /* see column_bind() */
     double seconds; /* the time that all its events cover */
     bool user_only;
+    bool is_level; /* like a temperature: not to be divided by the time */
+    bool on_cores;
 } TableColumn;
 
 typedef struct {

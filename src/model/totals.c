@@ -7,17 +7,19 @@
 struct Totals {
     Sample *sum;
     GHashTable *positions; /* row identity to index + 1 */
+    bool by_cpu;
     size_t exited_limit;
     size_t exited;
     size_t renamed; /* rows whose earlier texts are now dead weight in the sample */
 };
 
-Totals *totals_new(size_t exited_limit)
+Totals *totals_new(size_t exited_limit, bool by_cpu)
 {
     Totals *totals = g_new0(Totals, 1);
     totals->sum = sample_new();
     totals->positions = g_hash_table_new(NULL, NULL);
     totals->exited_limit = exited_limit;
+    totals->by_cpu = by_cpu;
     return totals;
 }
 
@@ -36,9 +38,9 @@ const Sample *totals_sample(const Totals *totals)
 }
 
 /* A thread gets another row in each cgroup, so that moving it does not move its past. */
-static void *row_identity(const Row *row)
+static void *row_identity(const Row *row, int32_t cpu)
 {
-    RowKey key = key_mix(row->kind, row->kind == ROW_CPU ? (uint64_t)row->cpu : row->thread_serial);
+    RowKey key = key_mix(key_mix(row->kind, (uint64_t)cpu), row->thread_serial);
     key = key_mix(key_mix(key, row->process_serial), key_of_text(row->cgroup));
     return GSIZE_TO_POINTER(key);
 }
@@ -54,11 +56,12 @@ static void relabel(Totals *totals, const char **kept, const char *latest)
 /* Adds the row's time and latest labels, and returns the readings to add to. */
 static Reading *merge_row(Totals *totals, const Row *row)
 {
-    void *identity = row_identity(row);
+    const int32_t cpu = row->kind == ROW_CPU || totals->by_cpu ? row->cpu : NO_ID;
+    void *identity = row_identity(row, cpu);
     size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(totals->positions, identity));
     if (position == 0) {
         Row first = *row;
-        first.cpu = row->kind == ROW_CPU ? row->cpu : NO_ID;
+        first.cpu = cpu;
         first.time = 0;
         first.exited = false;
         sample_add_row(totals->sum, &first);
@@ -78,28 +81,57 @@ static Reading *merge_row(Totals *totals, const Row *row)
 
 static int compare_times(const void *left, const void *right)
 {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
+    const size_t a = GPOINTER_TO_SIZE(left);
+    const size_t b = GPOINTER_TO_SIZE(right);
     return (a < b) - (a > b);
 }
 
-/* The time that an exited row must exceed to stay a row of its own. */
-static uint64_t time_to_survive(const Totals *totals)
+/* The time that each process that has ended ran for, by its serial. */
+static GHashTable *time_the_dead(const Sample *sum)
 {
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (size_t r = 0; r < totals->sum->rows->len; r++)
-        if (sample_row(totals->sum, r)->exited)
-            g_array_append_val(times, sample_row(totals->sum, r)->time);
-    g_array_sort(times, compare_times);
-    return times->len > totals->exited_limit
-               ? g_array_index(times, uint64_t, totals->exited_limit / 2)
-               : 0;
+    GHashTable *times = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < sum->rows->len; r++)
+        if (sample_row(sum, r)->exited && row_is_main(sample_row(sum, r)))
+            g_hash_table_insert(times, GSIZE_TO_POINTER(sample_row(sum, r)->process_serial), NULL);
+    for (size_t r = 0; r < sum->rows->len; r++) {
+        void *serial = GSIZE_TO_POINTER(sample_row(sum, r)->process_serial);
+        void *time = NULL;
+        if (g_hash_table_lookup_extended(times, serial, NULL, &time))
+            g_hash_table_insert(
+                times, serial, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(time) + sample_row(sum, r)->time));
+    }
+    return times;
+}
+
+/* The row that a row goes into. A process that has ended must exceed `threshold` to stay. */
+static Row fold(Row row, GHashTable *dead, size_t threshold)
+{
+    void *time = NULL;
+    const bool is_dead =
+        g_hash_table_lookup_extended(dead, GSIZE_TO_POINTER(row.process_serial), NULL, &time);
+    if (is_dead && GPOINTER_TO_SIZE(time) <= threshold) {
+        Row rest = row_blank(ROW_OTHER);
+        rest.cpu = row.cpu;
+        rest.time = row.time;
+        return rest;
+    }
+    if (row.kind == ROW_TASK && (row.exited || is_dead)) {
+        row.kind = ROW_OTHER;
+        row.tid = NO_ID;
+        row.thread_serial = row.process_serial;
+        row.thread_name = NULL;
+        row.exited = is_dead;
+    }
+    return row;
 }
 
 static void compact(Totals *totals)
 {
-    const uint64_t threshold = time_to_survive(totals);
     g_autoptr(Sample) old = totals->sum;
+    g_autoptr(GHashTable) dead = time_the_dead(old);
+    g_autoptr(GList) times = g_list_sort(g_hash_table_get_values(dead), compare_times);
+    const size_t threshold =
+        GPOINTER_TO_SIZE(g_list_nth_data(times, (guint)totals->exited_limit / 2));
     totals->sum = sample_new();
     for (size_t c = 0; c < old->counters->len; c++)
         sample_add_counter(totals->sum, sample_counter(old, c));
@@ -108,11 +140,7 @@ static void compact(Totals *totals)
     totals->exited = totals->renamed = 0;
 
     for (size_t r = 0; r < old->rows->len; r++) {
-        Row row = *sample_row(old, r);
-        if (row.exited && row.time <= threshold) {
-            row = row_blank(ROW_OTHER);
-            row.time = sample_row(old, r)->time;
-        }
+        const Row row = fold(*sample_row(old, r), dead, threshold);
         Reading *sums = merge_row(totals, &row);
         for (size_t c = 0; c < old->counters->len; c++)
             reading_add(&sums[c], &sample_readings(old, r)[c]);
@@ -148,6 +176,8 @@ void totals_add(Totals *totals, const Sample *sample)
     sum->time = sample->time;
     sum->seconds += sample->seconds;
     sum->whole_machine = sample->whole_machine;
+    sum->targeted = sample->targeted;
+    sum->exact_cpus = sample->exact_cpus;
 
     const size_t width = sample->counters->len;
     g_autofree int *targets = g_new(int, width);

@@ -5,12 +5,16 @@
 
 typedef struct Totals Totals;
 
-/* Beyond `exited_limit` threads that have ended, the least busy are folded into one row. */
-Totals *totals_new(size_t exited_limit);
+/*
+ * Beyond `exited_limit` threads that have ended, they are folded into their processes, and the
+ * least busy processes that have ended into one row. With `by_cpu`, a thread has a row for each
+ * CPU.
+ */
+Totals *totals_new(size_t exited_limit, bool by_cpu);
 void totals_free(Totals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)
 
 void totals_add(Totals *totals, const Sample *sample);
 
-/* The sum so far. Its thread rows do not tell CPUs apart. Valid until the next addition. */
+/* The sum so far. Valid until the next addition. */
 const Sample *totals_sample(const Totals *totals);

@@ -27,7 +27,7 @@ typedef struct {
     size_t top;         /* 0 for all */
     bool idle;          /* also list tasks that did not run */
     bool unsorted;      /* any order will do */
-    bool of_cpus;       /* a total is that of the CPUs, whichever tasks are watched */
+    bool of_cpus;       /* the CPUs' own counts, whichever tasks are watched */
     Scale scale;
     size_t scope_count;
     Scope scopes[SCOPE_LIMIT];

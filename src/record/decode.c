@@ -62,6 +62,7 @@ static Column *decode_column(const json_t *object)
     column->help = g_strdup(text_at(object, "help"));
     column->format = (Format)format;
     column->is_event = flag_at(object, "event");
+    column->built_in = flag_at(object, "built_in");
     column->required = flag_at(object, "required");
     column->socket_rows = flag_at(object, "sockets");
 
@@ -94,6 +95,7 @@ static Sample *decode_shape(json_t *line)
 {
     g_autoptr(Sample) shape = sample_new();
     shape->whole_machine = flag_at(line, "whole_machine");
+    shape->targeted = flag_at(line, "targeted");
     shape->exact_cpus = flag_at(line, "exact_cpus");
     const json_t *counters = json_object_get(line, "counters");
     if (!json_is_array(counters) || json_array_size(counters) > RECORDING_COUNTER_LIMIT)

@@ -35,11 +35,12 @@ static json_t *encode_column(const Column *column)
     json_t *labels = column->labels ? json_array() : NULL;
     for (size_t i = 0; labels && i < column->labels->len; i++)
         json_array_append_new(labels, encode_text(column->labels->pdata[i]));
-    return json_pack("{so so so so si sb sb sb so* so*}", "name", encode_text(column->name),
+    return json_pack("{so so so so si sb sb sb sb so* so*}", "name", encode_text(column->name),
                      "title", encode_text(column->title), "help", encode_text(column->help),
                      "formula", encode_text(column->formula ? column->formula->text->str : NULL),
-                     "format", column->format, "event", column->is_event, "required",
-                     column->required, "sockets", column->socket_rows, "labels", labels, "on_cpus",
+                     "format", column->format, "event", column->is_event, "built_in",
+                     column->built_in, "required", column->required, "sockets", column->socket_rows,
+                     "labels", labels, "on_cpus",
                      column->on_cpus ? encode_column(column->on_cpus) : NULL);
 }
 
@@ -59,9 +60,10 @@ json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char
         if (!column->problem || column->required)
             json_array_append_new(shown, encode_column(column));
     }
-    return json_pack("{si sb sb so so so}", "perftop", RECORDING_VERSION, "whole_machine",
-                     sample->whole_machine, "exact_cpus", sample->exact_cpus, "counters", counters,
-                     "columns", shown, "sort", encode_text(sort));
+    return json_pack("{si sb sb sb so so so}", "perftop", RECORDING_VERSION, "whole_machine",
+                     sample->whole_machine, "targeted", sample->targeted, "exact_cpus",
+                     sample->exact_cpus, "counters", counters, "columns", shown, "sort",
+                     encode_text(sort));
 }
 
 static json_t *encode_count(double count)
