@@ -143,7 +143,23 @@ generated/switches.skel.h: src/collect/switches.bpf.c src/collect/switches.h
 	$(BPFTOOL) gen object generated/switches.o generated/switches.bpf.o && \
 	$(BPFTOOL) gen skeleton generated/switches.o name switches >$@.tmp && mv $@.tmp $@
 
-CLEANFILES = generated/definitions.c generated/grammar.c generated/switches.skel.h \
+dist_man_MANS = man/perftop.1 man/perftop.conf.5
+dist_doc_DATA = README NEWS docs/accuracy.md docs/design.md docs/performance.md docs/prometheus.md \
+	docs/recordings.md docs/testing.md
+dist_pkgdata_DATA = data/emulated-arm.zst data/perftop.rules.yml
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = data/completions/perftop
+dist_zsh_DATA = data/completions/_perftop
+systemdunit_DATA = generated/perftop-export@.service
+
+generated/perftop-export@.service: data/perftop-export@.service.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) generated && sed 's|[@]bindir@|$(bindir)|' $< >$@
+
+CLEANFILES = $(systemdunit_DATA) generated/definitions.c generated/grammar.c generated/switches.skel.h \
 	generated/switches.o generated/switches.bpf.o
 
-EXTRA_DIST = $(definitions) src/model/grammar.y src/collect/switches.bpf.c build-aux/embed
+EXTRA_DIST = $(definitions) src/model/grammar.y src/collect/switches.bpf.c \
+	data/perftop-export@.service.in debian .clang-format .clang-tidy build-aux/capture \
+	build-aux/embed build-aux/lint build-aux/need build-aux/quickstart build-aux/unpack-debs
+
+include tests/Makefile.am

@@ -48,6 +48,10 @@ for module in $modules; do
 done
 AC_DEFINE_UNQUOTED([LIBRARY_VERSIONS], ["$versions"], [The libraries that it was built with.])
 
+AC_ARG_VAR([systemdunitdir], [where the systemd unit goes])
+AC_ARG_VAR([zshdir], [where the zsh completion goes])
+: ${systemdunitdir='${prefix}/lib/systemd/system'} ${zshdir='${datadir}/zsh/site-functions'}
+
 AC_ARG_ENABLE([strict], [AS_HELP_STRING([--enable-strict], [many warnings, as errors])])
 WARNINGS="-Wall -Wextra"
 AS_IF([test "$enable_strict" = yes], [

@@ -46,7 +46,10 @@ static bool report(Batch *batch, const Sample *sample, GError **error)
         return g_file_set_contents(batch->options->output, text->str, (gssize)text->len, error);
 
     for (size_t done = 0; done < text->len;) {
+        const int stop = loop_stop_signal(&(bool){false});
         const ssize_t written = write(batch->fd, text->str + done, text->len - done);
+        if (loop_stop_signal(&(bool){false}) != stop && (size_t)written < text->len - done)
+            return FAIL(error, ERROR_READER_GONE, "stopped while the reader did not read");
         if (written < 0)
             return FAIL(error,
                         errno == EPIPE || errno == EINTR ? ERROR_READER_GONE : ERROR_CANNOT_RUN,

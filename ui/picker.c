@@ -41,8 +41,9 @@ const char *picker_problem(Picker *picker, Ui *ui, const char *name)
         Column *column = columns_add(columns, ui->monitor->settings.library, name, &error)
                              ? columns->pdata[0]
                              : NULL;
-        if (column) {
-            column->built_in = true; /* no search for a near name: this one is from the catalog */
+        /* Resolving it here spares the search for a near name, if its masks do not combine. */
+        if (column && (column->built_in || !column->is_event || !ui->monitor->events || events_resolve(ui->monitor->events, name, &error))) {
+            column->built_in = true;
             monitor_check_column(ui->monitor, column, &error);
         }
         g_hash_table_insert(picker->problems, g_strdup(name),

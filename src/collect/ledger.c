@@ -283,4 +283,9 @@ void ledger_read(Ledger *ledger, Sample *sample)
     }
     if (overflowed)
         add_overflow(ledger, sample);
+    if (ledger->roster->needs.idle)
+        roster_scan(ledger->roster);
+    /* A task with no charge may be one that found no room. */
+    if (!overflowed)
+        roster_add_resting(ledger->roster, sample);
 }

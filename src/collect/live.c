@@ -311,8 +311,6 @@ static Sample *live_read(Source *source, GError **error)
     Live *live = (Live *)source;
     g_autoptr(Sample) sample = collect(live);
     sample->tick = ++live->tick;
-    if (live->ledger || live->tasks)
-        roster_add_resting(live->roster, sample);
     source->finished = roster_is_deserted(live->roster);
     roster_sweep(live->roster);
 

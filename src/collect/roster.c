@@ -258,7 +258,6 @@ void roster_add_resting(Roster *roster, Sample *sample)
             add_resting(roster, focus, sample);
         return;
     }
-    roster_scan(roster);
     FOR_EACH_VALUE(Process, process, roster->processes)
         if (roster->needs.idle || process->task.pinned || roster->target->tids ||
             process->task.id == roster->needs.focus)

@@ -200,7 +200,8 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
     process->task.ended |= !process_clock(watch->pid, &clock);
     const uint64_t ran = clock >= watch->clock ? clock - watch->clock : 1;
     const uint64_t uncounted = read_counters(tasks, watch, process, ran, sample);
-    if (uncounted > 0 || (ran && !watch->threads && roster_wants_threads(roster, process)))
+    const bool newborn = clock == 0 && !watch_is_open(watch);
+    if (uncounted > 0 || newborn || !is_within_reach(tasks, process) || (ran && !watch->threads && roster_wants_threads(roster, process)))
         process->task.unseen = roster->tick;
 
     /* Where there is a row for the rest, it has these counts, and so the time that goes with them.
@@ -286,6 +287,7 @@ void tasks_read(Tasks *tasks, Sample *sample)
         add_family_rest(tasks, sample, first_row, time);
     if (tasks->escaped > 0)
         add_uncounted(tasks, row_blank(ROW_OTHER), tasks->escaped, READING_APPROXIMATE, sample);
+    roster_add_resting(tasks->watching.roster, sample);
     tasks->watching.before_exec = false;
     enqueue(tasks, false);
 }
