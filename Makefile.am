@@ -9,13 +9,14 @@ AM_CFLAGS = -std=c17 $(WARNINGS)
 noinst_LIBRARIES = libmodel.a libperftop.a
 model_libs = libmodel.a $(GLIB_LIBS) -lm
 perftop_libs = libperftop.a $(model_libs) \
-	$(CURSES_LIBS) $(LIBRARIES_LIBS) $(PFM_LIBS) $(BPF_LIBS) $(DW_LIBS)
+	$(CURSES_LIBS) $(LIBRARIES_LIBS) $(BPF_LIBS) $(DW_LIBS)
 
 bin_PROGRAMS = perftop
 perftop_SOURCES = src/main.c src/events/kernel.c
 perftop_LDADD = $(perftop_libs)
 
 libmodel_a_SOURCES = \
+	src/model/cells.c \
 	src/model/column.c src/model/column.h \
 	src/model/error.h \
 	src/model/format.c src/model/format.h \
@@ -23,6 +24,7 @@ libmodel_a_SOURCES = \
 	src/model/grouping.c src/model/grouping.h \
 	src/model/history.c src/model/history.h \
 	src/model/layout.c src/model/layout.h \
+	src/model/lookup.c \
 	src/model/machine.c src/model/machine.h \
 	src/model/metrics.c src/model/metrics.h \
 	src/model/names.c src/model/names.h \
@@ -50,6 +52,7 @@ libperftop_a_SOURCES = \
 	src/events/generic.c src/events/generic.h \
 	src/events/kernel.h \
 	src/events/native.c src/events/native.h \
+	src/events/pfm.c src/events/pfm.h \
 	src/events/pmu.c src/events/pmu.h \
 	src/events/sysfs.c src/events/sysfs.h \
 	src/events/tracepoint.c src/events/tracepoint.h \

@@ -19,8 +19,7 @@ AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison is needed])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES([LIBRARIES], [inih jansson hwloc >= 2.8 libzstd >= 1.4])
-AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
-             [AC_MSG_ERROR([libpfm4 is needed])])
+AC_CHECK_HEADER([perfmon/pfmlib.h], [], [AC_MSG_ERROR([libpfm4 is needed])])
 modules="glib-2.0 ncursesw inih jansson hwloc libzstd"
 
 AC_ARG_WITH([bpf], [AS_HELP_STRING([--without-bpf], [build without the BPF collector])])

@@ -67,7 +67,8 @@ bool monitor_check_column(Monitor *monitor, Column *column, GError **error)
             if (!column->built_in)
                 return refuse_event(monitor, event, cause, error);
             problem = g_strdup(cause->code != ERROR_USAGE ? tracepoints_problem(monitor->events)
-                               : no_pmu ? no_pmu : "this machine lacks an event that it needs");
+                               : no_pmu                   ? no_pmu
+                                        : "this machine lacks an event that it needs");
         }
         if (!column->problem)
             column->problem = g_steal_pointer(&problem);

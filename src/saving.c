@@ -23,15 +23,18 @@ static bool is_edited(const char *path)
     return g_strcmp0(text, unedited) != 0;
 }
 
+static uint32_t group_at(const GPtrArray *columns, size_t index)
+{
+    return index < columns->len ? ((const Column *)columns->pdata[index])->group : 0;
+}
+
 static char *list_columns(const GPtrArray *columns)
 {
     GString *list = g_string_new(NULL);
     for (size_t c = 0; c < columns->len; c++) {
         const Column *column = columns->pdata[c];
-        const Column *before = c > 0 ? columns->pdata[c - 1] : NULL;
-        const Column *after = c + 1 < columns->len ? columns->pdata[c + 1] : NULL;
-        const bool opens = column->group && (!before || before->group != column->group);
-        const bool closes = column->group && (!after || after->group != column->group);
+        const bool opens = column->group && group_at(columns, c - 1) != column->group;
+        const bool closes = column->group && group_at(columns, c + 1) != column->group;
         if (!column->socket_rows)
             g_string_append_printf(list, "%s%s%s%s", list->len ? ", " : "", opens ? "{" : "",
                                    column->name, closes ? "}" : "");

@@ -54,7 +54,7 @@ tests/fuzz/fuzzer: tests/fuzz/fuzzer.c src/events/kernel.c libmodel.a libperftop
 	$(AM_V_CCLD)$(MKDIR_P) tests/fuzz && $(COMPILE) -fsanitize=fuzzer -o $@ $(filter %.c,$^) $(perftop_libs)
 
 lint: all
-	$(srcdir)/build-aux/lint $(srcdir) '$(DEFAULT_INCLUDES) $(AM_CPPFLAGS) -std=c17' '$(bpf_flags)'
+	$(srcdir)/build-aux/lint $(srcdir) '$(DEFAULT_INCLUDES) $(filter-out -DSYSCONFDIR%,$(AM_CPPFLAGS))' '$(bpf_flags)'
 
 CLEANFILES += tests/work tests/bench/hardware-to-software.so tests/fuzz/fuzzer
 EXTRA_DIST += $(script_tests) tests/helpers.bash tests/encodings.tsv tests/fixtures tests/workloads \

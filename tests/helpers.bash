@@ -17,7 +17,9 @@ setup() {
 }
 
 teardown() {
-    tmux -S "$FOLDER/tmux" kill-server 2>/dev/null || true
+    for socket in "$FOLDER"/tmux-*; do
+        tmux -S "$socket" kill-server 2>/dev/null || true
+    done
     if [ ${#STARTED[@]} -gt 0 ]; then
         kill -9 "${STARTED[@]}" 2>/dev/null || true
         wait "${STARTED[@]}" 2>/dev/null || true
@@ -114,11 +116,12 @@ simulate() {
 }
 
 screen() {
-    tmux -S "$FOLDER/tmux" -u -f /dev/null "$@" 3>&-
+    tmux -S "$FOLDER/tmux-$SCREENS" -u -f /dev/null "$@" 3>&-
 }
 
 # Runs a shell command on a terminal of a size such as 80x24, and then shows its exit status.
 open_screen() {
+    SCREENS=$((${SCREENS:-0} + 1))
     screen new-session -d -x "${1%x*}" -y "${1#*x}" "${*:2}; echo status \$?; exec sleep 600" \; set status off
 }
 

@@ -10,7 +10,7 @@ double chart_top(const Column *column, const Value *values, size_t count)
     for (size_t i = 0; i < count; i++)
         if (value_is_known(values[i]) && isfinite(values[i].number))
             most = MAX(most, values[i].number);
-    if (column->format == FORMAT_PERCENT && most > 20 && most < 100.5)
+    if (column->format == FORMAT_PERCENT && most > 20 && most < 103)
         return 100;
     if (most <= 1e-9)
         return 1;
@@ -28,15 +28,16 @@ int chart_level(double number, double top, int levels)
     return (int)CLAMP(ceil(number / top * levels), 1, levels);
 }
 
+/* It leaves the top eighth free, so that the lines of busy rows do not merge. */
 void chart_sparkline(Pen *pen, const Value *values, size_t count, double top)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
-        g_string_append(line,
-                        value_is_known(values[i])
-                            ? level_glyph(pen->terminal, chart_level(values[i].number, top, LEVELS))
-                            : " ");
-    pen_write(pen, STYLE_ACCENT, line->str);
+        g_string_append(
+            line, value_is_known(values[i])
+                      ? level_glyph(pen->terminal, chart_level(values[i].number, top, LEVELS - 1))
+                      : " ");
+    pen_write(pen, STYLE_CHART, line->str);
 }
 
 void chart_bar(Pen *pen, double share, int width)
@@ -69,14 +70,14 @@ static void draw_plot(const Terminal *terminal, const Column *column, const Valu
             const int level = eighths - (band.height - 1 - line) * LEVELS;
             g_string_append(blocks, level > 0 ? level_glyph(terminal, level) : " ");
         }
-        pen_write(&pen, STYLE_ACCENT, blocks->str);
+        pen_write(&pen, STYLE_CHART, blocks->str);
     }
 }
 
 /* Where there are more ticks than cells, each cell is the mean of several. */
-static size_t squeeze(Value *values, size_t count, size_t step)
+static void squeeze(Value *values, size_t cells, size_t step)
 {
-    for (size_t cell = 0; cell < count / step; cell++) {
+    for (size_t cell = 0; cell < cells; cell++) {
         Value mean = {.quality = VALUE_UNWATCHED};
         int known = 0;
         for (const Value *value = values + cell * step; value < values + (cell + 1) * step; value++)
@@ -87,7 +88,6 @@ static size_t squeeze(Value *values, size_t count, size_t step)
         mean.number /= MAX(known, 1);
         values[cell] = mean;
     }
-    return count / step;
 }
 
 void chart_graph(Ui *ui, RowKey row, const TableColumn *column, int x, Band band)
@@ -100,7 +100,8 @@ void chart_graph(Ui *ui, RowKey row, const TableColumn *column, int x, Band band
     const size_t ticks = (size_t)cells * step;
     g_autofree Value *values = g_new(Value, ticks);
     history_get(ui->task_history, row, column->column->name, values, ticks);
-    const size_t count = squeeze(values, ticks, step);
+    const size_t count = (size_t)cells;
+    squeeze(values, count, step);
 
     bool estimated = false;
     for (size_t i = 0; i < count; i++)

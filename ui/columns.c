@@ -108,8 +108,7 @@ bool add_column(Ui *ui, const char *name, GError **error)
         return false;
     ui->in_cpus = false;
     sort_by_name(ui, name);
-    ui_pane(ui)->followed = 0;
-    ui_pane(ui)->cursor = (Cursor){0};
+    pane_rewind(ui_pane(ui));
     columns_changed(ui);
     return true;
 }

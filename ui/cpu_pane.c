@@ -51,8 +51,9 @@ static void plan_charts(const Ui *ui, Charts *charts, Pen heading)
         pen_cell(&heading, STYLE_HEADING, "BUSY", BAR_WIDTH + 1, false);
         room -= BAR_WIDTH + 1;
     }
-    charts->ticks =
-        room >= SPARK_LEAST && table->column_count > 0 ? (size_t)MIN(room, SPARK_MOST) : 0;
+    charts->ticks = room >= SPARK_LEAST && table->column_count > 0
+                        ? MIN((size_t)MIN(room, SPARK_MOST), history_ticks(ui->cpu_history))
+                        : 0;
     if (!charts->ticks)
         return;
 

@@ -90,7 +90,7 @@ static void draw_screens(Ui *ui, int y)
         shown = ui->monitor->screen && name_equal(ui->monitor->screen, screen->name) ? i : shown;
     }
     /* The tabs scroll, so that the one on show is drawn. */
-    for (size_t i = shown + 1, width = 1; i-- > 0 && !first;) {
+    for (size_t i = shown + 1, width = 2; i-- > 0 && !first;) {
         width += strlen(tabs->pdata[i]) + 1;
         first = (int)width > COLS ? MIN(i + 1, shown) : 0;
     }
@@ -98,9 +98,9 @@ static void draw_screens(Ui *ui, int y)
     for (size_t i = first; i < tabs->len; i++) {
         const int x = pen.x;
         pen_printf(&pen, i == shown ? STYLE_STRONG : STYLE_DIM,
-                   i == shown                ? "[%s]"
-                   : i > 0 && i - 1 == shown ? "%s"
-                                             : " %s",
+                   i != shown   ? " %s"
+                   : i == first ? "[%s]"
+                                : " [%s]",
                    (const char *)tabs->pdata[i]);
         frame_add_hotspot(ui, &pen, x, show_screen, (int)i);
     }
@@ -128,12 +128,15 @@ static char *explain_row(const Pane *pane)
 {
     const TableRow *row = pane_row(pane);
     int worst = NO_ID;
+    double gravest = 0;
     for (size_t c = 0; row && c < pane->table->column_count; c++) {
         const Quality quality = row->cells[c].quality;
         const bool said_already = pane->table->columns[c].column->problem != NULL;
-        if (quality != VALUE_UNDEFINED && !said_already &&
-            quality > (worst == NO_ID ? VALUE_EXACT : row->cells[worst].quality))
+        const double gravity = quality + 1 - table_coverage(pane->table, row, c);
+        if (quality != VALUE_UNDEFINED && !said_already && gravity > gravest) {
             worst = (int)c;
+            gravest = gravity;
+        }
     }
     if (worst == NO_ID)
         return NULL;

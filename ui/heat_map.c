@@ -63,7 +63,7 @@ static void draw_legend(Ui *ui, const TableColumn *column, double top, bool esti
         draw_level(&pen, level, false);
     pen_printf(&pen, STYLE_PLAIN, " %s",
                format_value(number, (Value){.number = top}, column->column->format, false));
-    pen_printf(&pen, STYLE_DIM, "  one cell a %s, by socket and core",
+    pen_printf(&pen, STYLE_DIM, "  a cell for each %s, by socket and core",
                grouping_info(ui->cpus.table->by)->name);
 }
 

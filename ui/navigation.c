@@ -125,8 +125,7 @@ void ask_filter(Ui *ui, int unused G_GNUC_UNUSED)
 static void group_by(Ui *ui, Pane *pane, Grouping by)
 {
     pane->view.by = by;
-    pane->cursor = (Cursor){0};
-    pane->followed = 0;
+    pane_rewind(pane);
     ui->stale = true;
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TITLE_WIDTH = 12, FIGURES_WIDTH = TITLE_WIDTH + 3 * (VALUE_WIDTH + 1) + 1, FACT_WIDTH = 30 };
+enum { TITLE_WIDTH = 12, FIGURES_WIDTH = TITLE_WIDTH + 3 * (VALUE_WIDTH + 1) + 1, FACT_WIDTH = 27 };
 
 static const char *detail(const Page *page, const char *name)
 {
@@ -191,12 +191,12 @@ static void draw_memory(Ui *ui, Page *page, Band band)
         const bool is_range = strcmp(fact->section, "Ranges") == 0;
         if (!is_range && strcmp(fact->section, "Memory") != 0)
             continue;
-        const bool breaks = pen.x > 0 && (is_range || pen.x + FACT_WIDTH - 3 > COLS);
+        const bool breaks = pen.x > 0 && (is_range || pen.x + FACT_WIDTH - 2 > COLS);
         line += breaks;
         const int x = breaks ? 0 : pen.x;
         pen = pen_at(&ui->terminal, band.y + line, x);
         if (line >= 0 && line < band.height) {
-            pen_printf(&pen, STYLE_DIM, is_range ? "%-4s range      " : "%-16s", fact->name);
+            pen_printf(&pen, STYLE_DIM, is_range ? "%-4s range     " : "%-15s", fact->name);
             pen_printf(&pen, STYLE_PLAIN, "%10s", fact->text);
         }
         pen.x = x + FACT_WIDTH;

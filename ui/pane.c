@@ -34,8 +34,11 @@ void pane_set_table(Pane *pane, Table *table)
     table_free(pane->table);
     pane->table = table;
     const TableRow *followed = pane->followed ? table_find_row(table, pane->followed) : NULL;
-    if (followed)
+    /* The view does not sink to the foot of the list after a task that has exited. */
+    if (followed && !followed->row.exited)
         pane->cursor.index = (size_t)(followed - table->rows);
+    else if (followed)
+        pane->followed = 0;
     cursor_move(&pane->cursor, 0, table->row_count);
 }
 
@@ -43,6 +46,12 @@ void pane_select(Pane *pane, size_t index)
 {
     pane->cursor.index = index;
     pane->followed = pane_row(pane) ? pane_row(pane)->key : 0;
+}
+
+void pane_rewind(Pane *pane)
+{
+    pane->cursor = (Cursor){0};
+    pane->followed = 0;
 }
 
 const TableRow *pane_row(const Pane *pane)

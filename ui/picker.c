@@ -33,22 +33,26 @@ char *picker_choice(const Picker *picker)
     return g_string_free(name, FALSE);
 }
 
+static char *find_problem(Monitor *monitor, const char *name)
+{
+    g_autoptr(GPtrArray) columns = columns_new();
+    g_autoptr(GError) error = NULL;
+    if (!columns_add(columns, monitor->settings.library, name, &error))
+        return g_strdup(error->message);
+    /* Resolving it here spares the search for a near name, if its masks do not combine. */
+    if (monitor->events && !library_metric(monitor->settings.library, name) &&
+        !events_resolve(monitor->events, name, &error))
+        return g_strdup(error->message);
+    Column *column = columns->pdata[0];
+    column->built_in = true;
+    monitor_check_column(monitor, column, NULL);
+    return g_strdup(column->problem);
+}
+
 const char *picker_problem(Picker *picker, Ui *ui, const char *name)
 {
-    if (!g_hash_table_contains(picker->problems, name)) {
-        g_autoptr(GPtrArray) columns = columns_new();
-        g_autoptr(GError) error = NULL;
-        Column *column = columns_add(columns, ui->monitor->settings.library, name, &error)
-                             ? columns->pdata[0]
-                             : NULL;
-        /* Resolving it here spares the search for a near name, if its masks do not combine. */
-        if (column && (column->built_in || !column->is_event || !ui->monitor->events || events_resolve(ui->monitor->events, name, &error))) {
-            column->built_in = true;
-            monitor_check_column(ui->monitor, column, &error);
-        }
-        g_hash_table_insert(picker->problems, g_strdup(name),
-                            g_strdup(error ? error->message : column->problem));
-    }
+    if (!g_hash_table_contains(picker->problems, name))
+        g_hash_table_insert(picker->problems, g_strdup(name), find_problem(ui->monitor, name));
     return g_hash_table_lookup(picker->problems, name);
 }
 

@@ -84,6 +84,18 @@ static void open_wanted_page(Ui *ui)
         }
 }
 
+/* The row under the cursor stays for as long as it lives, however long it sleeps. */
+static void hold_followed_row(const Ui *ui, const Sample *previous)
+{
+    const Pane *pane = &ui_level(ui)->pane;
+    for (size_t r = 0; pane->followed && r < previous->rows->len; r++) {
+        Row *row = sample_row(previous, r);
+        if (row->quiet_ticks == 2 && !row->exited &&
+            grouping_key(pane->view.by, row, ui->monitor->source->machine) == pane->followed)
+            row->quiet_ticks = 1;
+    }
+}
+
 void ui_take_sample(Ui *ui)
 {
     const Sample *latest = ui->monitor->latest;
@@ -102,8 +114,10 @@ void ui_take_sample(Ui *ui)
 
     g_autoptr(Sample) previous = ui->shown;
     ui->shown = sample_copy(latest);
-    if (previous)
+    if (previous) {
+        hold_followed_row(ui, previous);
         sample_linger(ui->shown, previous);
+    }
     open_wanted_page(ui);
     if (ui_level(ui)->page)
         page_take_sample(ui, ui_level(ui)->page);

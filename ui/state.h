@@ -136,7 +136,7 @@ void ui_zero_totals(Ui *ui);
 const Sample *ui_totals(const Ui *ui);
 void ui_push_level(Ui *ui, View view, char *title);
 void ui_open_page(Ui *ui, const Row *row);
-void level_free(void *level);
+void level_free(void *data);
 void ui_set_text(char **field, const char *text);
 
 /* frame.c */
@@ -151,6 +151,7 @@ bool cursor_press(Cursor *cursor, Key key, size_t count);
 void cursor_scroll(Cursor *cursor, size_t count, int height);
 void pane_set_table(Pane *pane, Table *table);
 void pane_select(Pane *pane, size_t index);
+void pane_rewind(Pane *pane);
 const TableRow *pane_row(const Pane *pane);
 Pen pane_draw_heading(Ui *ui, Pane *pane, const GArray *fields, int y);
 Pen pane_draw_row(Ui *ui, const Table *table, const TableRow *row, const GArray *fields, int y,

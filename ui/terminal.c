@@ -28,8 +28,7 @@ static void catch_fatal_signals(void)
     }
 }
 
-/* The terminal's own background stays, and yellow and white, which vanish on light ones, are out.
- */
+/* Text takes only colours that read on dark and on light backgrounds alike. */
 static void choose_styles(Terminal *terminal)
 {
     static const struct {
@@ -39,13 +38,14 @@ static void choose_styles(Terminal *terminal)
         [STYLE_PLAIN] = {A_NORMAL, -1},
         [STYLE_STRONG] = {A_BOLD, -1},
         [STYLE_DIM] = {A_DIM, -1},
-        [STYLE_ACCENT] = {A_NORMAL, COLOR_CYAN},
+        [STYLE_ACCENT] = {A_NORMAL, COLOR_MAGENTA},
         [STYLE_HEADING] = {A_REVERSE, -1},
-        [STYLE_SELECTED] = {A_REVERSE | A_BOLD, COLOR_CYAN},
-        [STYLE_WARNING] = {A_BOLD, COLOR_MAGENTA},
+        [STYLE_SELECTED] = {A_REVERSE, COLOR_CYAN},
+        [STYLE_WARNING] = {A_BOLD, COLOR_RED},
+        [STYLE_CHART] = {A_NORMAL, COLOR_CYAN},
         [STYLE_HEAT] = {A_NORMAL, COLOR_CYAN},
         {A_NORMAL, COLOR_GREEN},
-        {A_NORMAL, COLOR_MAGENTA},
+        {A_NORMAL, COLOR_YELLOW},
         {A_NORMAL, COLOR_RED},
     };
     const char *no_colour = g_getenv("NO_COLOR");
@@ -53,8 +53,11 @@ static void choose_styles(Terminal *terminal)
                         use_default_colors() == OK;
     for (int s = 0; s < STYLE_COUNT; s++) {
         terminal->styles[s] = styles[s].attributes;
-        if (colour && styles[s].colour >= 0 && init_pair((short)s, styles[s].colour, -1) == OK)
+        const short behind = s == STYLE_SELECTED ? COLOR_BLACK : -1;
+        if (colour && styles[s].colour >= 0 && init_pair((short)s, styles[s].colour, behind) == OK)
             terminal->styles[s] |= (attr_t)COLOR_PAIR(s);
+        else if (s == STYLE_SELECTED)
+            terminal->styles[s] |= A_BOLD;
     }
 }
 

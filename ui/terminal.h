@@ -13,6 +13,7 @@ typedef enum {
     STYLE_HEADING,
     STYLE_SELECTED,
     STYLE_WARNING,
+    STYLE_CHART,
     STYLE_HEAT, /* the first of HEAT_STYLES, from cool to hot */
     STYLE_COUNT = STYLE_HEAT + 4,
 } Style;

@@ -59,6 +59,7 @@ void toggle_baseline(Ui *ui, int unused G_GNUC_UNUSED)
         g_clear_pointer(&ui->baseline, sample_free);
     else
         ui->baseline = sample_copy(ui->totals ? ui_totals(ui) : ui->shown);
+    pane_rewind(&ui_level(ui)->pane);
     ui->stale = true;
 }
 

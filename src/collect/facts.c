@@ -171,11 +171,10 @@ void survey_facts(Machine *machine, Events *events)
 
     struct utsname system;
     uname(&system);
-    g_autofree char *tables = native_tables(events);
+    g_autofree char *tables = native_tables();
     machine_add_fact(machine, "Software", "perftop", "%s", PACKAGE_VERSION);
     machine_add_fact(machine, "Software", "kernel", "%s on %s", system.release, system.machine);
     machine_add_fact(machine, "Software", "perf_event_paranoid", "%d", events->access.paranoid);
-    machine_add_fact(machine, "Software", "libpfm4 tables", "%s",
-                     *tables ? tables : "none for this CPU");
+    machine_add_fact(machine, "Software", "libpfm4 tables", "%s", tables);
     machine_add_fact(machine, "Software", "built with", "%s", LIBRARY_VERSIONS);
 }

@@ -79,7 +79,9 @@ bool roster_is_deserted(const Roster *roster);
 /* Ends the tick: forgets the tasks that have ended and had no row in it. */
 void roster_sweep(Roster *roster);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #define FOR_EACH_VALUE(type, variable, table)                                                      \
     GHashTableIter variable##_iterator;                                                            \
     g_hash_table_iter_init(&variable##_iterator, table);                                           \
     for (type * variable; g_hash_table_iter_next(&variable##_iterator, NULL, (void **)&variable);)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -15,4 +15,4 @@ void survey_facts(Machine *machine, Events *events);
 
 /* For survey_facts(). */
 void survey_topology_facts(Machine *machine);
-char *survey_cpuinfo(const char *field);
+char *survey_cpuinfo(const char *name);

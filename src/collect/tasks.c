@@ -201,7 +201,8 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
     const uint64_t ran = clock >= watch->clock ? clock - watch->clock : 1;
     const uint64_t uncounted = read_counters(tasks, watch, process, ran, sample);
     const bool newborn = clock == 0 && !watch_is_open(watch);
-    if (uncounted > 0 || newborn || !is_within_reach(tasks, process) || (ran && !watch->threads && roster_wants_threads(roster, process)))
+    if (uncounted > 0 || newborn || !is_within_reach(tasks, process) ||
+        (ran && !watch->threads && roster_wants_threads(roster, process)))
         process->task.unseen = roster->tick;
 
     /* Where there is a row for the rest, it has these counts, and so the time that goes with them.

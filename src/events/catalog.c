@@ -25,10 +25,10 @@ GPtrArray *catalog_new(Events *events, const Library *library, const char *wante
     list_metrics(library, entries, false);
     if (events) {
         generic_list(entries);
-        native_list(events, NULL, entries);
+        native_list(NULL, entries);
         if (wanted && strstr(wanted, "::")) {
             g_autofree char *table = g_strndup(wanted, strcspn(wanted, ":"));
-            native_list(events, table, entries);
+            native_list(table, entries);
         }
         pmus_list(events, entries);
     }

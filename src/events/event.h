@@ -19,10 +19,9 @@ typedef struct {
 /* What this machine offers. */
 typedef struct {
     Access access;
-    GPtrArray *pmus;  /* Pmu */
-    GPtrArray *cores; /* those of them that are cores: more than one if cores differ in kind */
-    int tracefs;      /* see tracepoint.c */
-    bool pfm_ready;
+    GPtrArray *pmus;   /* Pmu */
+    GPtrArray *cores;  /* those of them that are cores: more than one if cores differ in kind */
+    int tracefs;       /* see tracepoint.c */
     GHashTable *known; /* folded name to Event */
 } Events;
 

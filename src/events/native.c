@@ -1,10 +1,10 @@
 #include "events/native.h"
 
 #include "events/generic.h"
+#include "events/pfm.h"
 #include "model/error.h"
 #include "model/names.h"
 
-#include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,27 +45,17 @@ static uint64_t corrected(const char *full_name, uint64_t config)
     return config;
 }
 
-static void start_library(Events *events)
-{
-    if (events->pfm_ready)
-        return;
-    /* Its "perf" table repeats what perftop has, after a slow walk of every tracepoint. */
-    g_setenv("LIBPFM_DISABLED_PMUS", "perf", TRUE);
-    g_setenv("LIBPFM_ENCODE_INACTIVE", "1", TRUE);
-    pfm_initialize();
-    events->pfm_ready = true;
-}
-
 static bool table_info(pfm_pmu_t id, pfm_pmu_info_t *table)
 {
     *table = (pfm_pmu_info_t){.size = sizeof *table};
-    return pfm_get_pmu_info(id, table) == PFM_SUCCESS && table->type != PFM_PMU_TYPE_OS_GENERIC;
+    return pfm() && pfm()->get_pmu_info(id, table) == PFM_SUCCESS &&
+           table->type != PFM_PMU_TYPE_OS_GENERIC;
 }
 
 static bool event_info(int index, pfm_event_info_t *info)
 {
     *info = (pfm_event_info_t){.size = sizeof *info};
-    return index >= 0 && pfm_get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
+    return index >= 0 && pfm()->get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
 }
 
 static void place(const Events *events, const pfm_pmu_info_t *table, Encoding encoding,
@@ -99,7 +89,7 @@ static const char *explain(int failure)
     case PFM_ERR_NOTSUPP:
         return "its PMU is not in this kernel";
     default:
-        return pfm_strerror(failure);
+        return pfm()->strerror(failure);
     }
 }
 
@@ -122,7 +112,8 @@ static bool parse_table_code(const Events *events, const char *name, Event *even
 
 bool native_parse(Events *events, const char *name, Event *event, GError **error)
 {
-    start_library(events);
+    if (!pfm())
+        return false;
     if (parse_table_code(events, name, event))
         return true;
 
@@ -131,7 +122,7 @@ bool native_parse(Events *events, const char *name, Event *event, GError **error
     struct perf_event_attr attr = {.size = sizeof attr};
     pfm_perf_encode_arg_t result = {.attr = &attr, .fstr = &full_name, .size = sizeof result};
     const int status =
-        pfm_get_os_event_encoding(spelling, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &result);
+        pfm()->get_os_event_encoding(spelling, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &result);
     if (status == PFM_ERR_NOTFOUND || status == PFM_ERR_NOINIT || status == PFM_ERR_INVAL)
         return false;
     if (status != PFM_SUCCESS)
@@ -172,7 +163,7 @@ static void list_masks(const pfm_event_info_t *info, Entry *entry, bool aliases)
 {
     for (int i = 0; i < info->nattrs; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
-        if (pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
+        if (pfm()->get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
             mask.type != PFM_ATTR_UMASK || (mask.equiv != NULL) != aliases)
             continue;
         if (!entry->masks) {
@@ -193,7 +184,7 @@ static void list_events(const pfm_pmu_info_t *table, bool aliases, GPtrArray *en
     const bool plain = table->is_present && table->type == PFM_PMU_TYPE_CORE;
     g_autofree char *prefix = plain ? g_strdup("") : g_strconcat(table->name, "::", NULL);
     pfm_event_info_t info;
-    for (int i = table->first_event; event_info(i, &info); i = pfm_get_event_next(i)) {
+    for (int i = table->first_event; event_info(i, &info); i = pfm()->get_event_next(i)) {
         if ((info.equiv != NULL) != aliases)
             continue;
         g_autofree char *name = g_strconcat(prefix, info.name, NULL);
@@ -207,9 +198,8 @@ static void list_events(const pfm_pmu_info_t *table, bool aliases, GPtrArray *en
     }
 }
 
-void native_list(Events *events, const char *table_name, GPtrArray *entries)
+void native_list(const char *table_name, GPtrArray *entries)
 {
-    start_library(events);
     for (pfm_pmu_t id = 0; id < PFM_PMU_MAX; id++) {
         pfm_pmu_info_t table;
         if (table_info(id, &table) &&
@@ -221,14 +211,15 @@ void native_list(Events *events, const char *table_name, GPtrArray *entries)
     }
 }
 
-char *native_tables(Events *events)
+char *native_tables(void)
 {
-    start_library(events);
     GString *names = g_string_new(NULL);
     for (pfm_pmu_t id = 0; id < PFM_PMU_MAX; id++) {
         pfm_pmu_info_t table;
         if (table_info(id, &table) && table.is_present)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", table.name);
     }
+    if (names->len == 0)
+        g_string_assign(names, pfm() ? "none for this CPU" : "none: libpfm4 is not installed");
     return g_string_free(names, FALSE);
 }

@@ -8,7 +8,7 @@
 bool native_parse(Events *events, const char *name, Event *event, GError **error);
 
 /* Lists the table of that name, or with NULL those of this machine. */
-void native_list(Events *events, const char *table, GPtrArray *entries);
+void native_list(const char *table, GPtrArray *entries);
 
 /* The names of this machine's tables, separated by ", ". */
-char *native_tables(Events *events);
+char *native_tables(void);

@@ -13,7 +13,8 @@ G_GNUC_PRINTF(1, 0) static char *make_path(const char *format, va_list arguments
     return g_string_free(path, FALSE);
 }
 
-#define TAKE_PATH(path, format)                                                                    \
+/* Declares `path`, from the calling function's format and further arguments. */
+#define TAKE_PATH(format)                                                                          \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
     g_autofree char *path = make_path(format, arguments);                                          \
@@ -27,20 +28,20 @@ static char *read_text(const char *path)
 
 char *sysfs_read(const char *format, ...)
 {
-    TAKE_PATH(path, format);
+    TAKE_PATH(format);
     return read_text(path);
 }
 
 int64_t sysfs_read_number(int64_t otherwise, const char *format, ...)
 {
-    TAKE_PATH(path, format);
+    TAKE_PATH(format);
     g_autofree char *text = read_text(path);
     return text && *text ? g_ascii_strtoll(text, NULL, 0) : otherwise;
 }
 
 GArray *sysfs_read_cpus(const char *format, ...)
 {
-    TAKE_PATH(path, format);
+    TAKE_PATH(format);
     g_autofree char *text = read_text(path);
     if (text && !*text)
         return g_array_new(FALSE, FALSE, sizeof(int32_t));
@@ -64,13 +65,13 @@ static GPtrArray *list_names(const char *path)
 
 GPtrArray *sysfs_list(const char *format, ...)
 {
-    TAKE_PATH(path, format);
+    TAKE_PATH(format);
     return list_names(path);
 }
 
 char *sysfs_find(const char *name, const char *format, ...)
 {
-    TAKE_PATH(path, format);
+    TAKE_PATH(format);
     g_autoptr(GPtrArray) names = list_names(path);
     for (guint i = 0; i < names->len; i++)
         if (name_equal(names->pdata[i], name))

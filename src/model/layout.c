@@ -18,8 +18,12 @@ bool field_is_text(const Field *field)
 
 char *field_title(const Table *table, const Field *field)
 {
-    return field->column == NO_ID ? g_ascii_strup(label_name(field->label), -1)
-                                  : g_strdup(table->columns[field->column].title);
+    if (field->column == NO_ID)
+        return g_ascii_strup(label_name(field->label), -1);
+    /* The end of a long title tells it from its kin, and says whether it is a rate. */
+    const char *title = table->columns[field->column].title;
+    const int excess = (int)strlen(title) - field->width;
+    return excess > 0 ? g_strconcat("..", title + excess + 2, NULL) : g_strdup(title);
 }
 
 char *field_text(const Table *table, const TableRow *row, const Field *field)
@@ -130,7 +134,7 @@ HeatGrid layout_heat_grid(const int *sockets, size_t socket_count, int width, in
         grid.per_line = (width - grid.label_width + 1) / (GAP_EVERY * cell_width + 1) * GAP_EVERY;
         for (size_t s = 0; s < socket_count && grid.per_line > 0; s++)
             grid.lines += (sockets[s] + grid.per_line - 1) / grid.per_line;
-        if (grid.lines > 0 && grid.lines <= most_lines)
+        if (grid.lines > 0 && grid.lines * cell_width <= most_lines)
             return grid;
     }
     return (HeatGrid){0};

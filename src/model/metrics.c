@@ -129,12 +129,13 @@ static bool refuse_circle(const Expansion *innermost, const Metric *again, GErro
 static bool resolve_metric(void *context, const char *name, Formula **formula, GError **error)
 {
     const Expansion *outer = context;
+    const Library *library = outer->library;
+    const int depth = outer->depth + 1;
     for (const Expansion *at = outer; at; at = at->outer)
         if (name_equal(at->metric->name, name))
             return refuse_circle(outer, at->metric, error);
 
-    const Expansion inner = {outer->library, library_metric(outer->library, name), outer,
-                             outer->depth + 1};
+    const Expansion inner = {library, library_metric(library, name), outer, depth};
     if (!inner.metric)
         return true;
     if (inner.depth > FORMULA_DEPTH_LIMIT)

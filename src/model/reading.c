@@ -86,7 +86,7 @@ const char *quality_explanation(Quality quality)
 {
     static const char *const explanations[] = {
         [VALUE_EXACT] = NULL,
-        [VALUE_ESTIMATED] = "estimated",
+        [VALUE_ESTIMATED] = "estimated, as it could not be measured directly",
         [VALUE_UNDEFINED] = "nothing to divide by",
         [VALUE_STARVED] = "not counted: no hardware counter was free; show fewer events",
         [VALUE_UNWATCHED] = "not counted: no counter was open on it in this interval",

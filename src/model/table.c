@@ -2,8 +2,6 @@
 
 #include "model/names.h"
 
-#include <string.h>
-
 static bool has_cpu_rows(const Sample *sample)
 {
     for (size_t r = 0; r < sample->rows->len; r++)
@@ -26,86 +24,6 @@ static bool adds_cpu_rows(const View *view, const Sample *sample)
 static bool borrows_cpu_rows(const View *view, bool of_cpus)
 {
     return !of_cpus && grouping_is_of_cpus(view->by) && !view->scope_count;
-}
-
-static char *scaled_title(const TableColumn *bound, Scale scale)
-{
-    const Column *column = bound->column;
-    const bool is_rate = column_is_rate(column);
-    const int length = (int)strlen(column->title) - (is_rate ? 2 : 0);
-    const bool per_second = (is_rate && scale != SCALE_SUMS) ||
-                            (column->is_event && scale == SCALE_RATES && !bound->is_level);
-    return g_strdup_printf("%.*s%s%s", length, column->title, bound->user_only ? ":u" : "",
-                           per_second ? "/s" : "");
-}
-
-static void bind_column(Table *table, const Column *column, bool of_cpus, bool required)
-{
-    const Sample *sample = table->sample;
-    const size_t events = column->formula ? column->formula->events->len : 0;
-    TableColumn *bound = &table->columns[table->column_count];
-    *bound = (TableColumn){
-        .column = column, .counters = g_new(int, events + 1), .seconds = sample->seconds};
-    if (column->formula)
-        column_bind(column, sample, bound->counters);
-    for (size_t e = 0; e < events; e++) {
-        if (bound->counters[e] == NO_ID)
-            continue;
-        const Counter *counter = sample_counter(sample, (size_t)bound->counters[e]);
-        if (!required && !(of_cpus ? counter->on_cpus : counter->task_flags & READING_COUNTED)) {
-            g_free(bound->counters);
-            return;
-        }
-        bound->seconds = MIN(bound->seconds, counter->seconds);
-        bound->is_level |= (counter->task_flags & READING_LEVEL) != 0;
-        bound->on_cores |= (counter->task_flags & READING_COUNTED) != 0;
-        bound->user_only |= !of_cpus && (counter->task_flags & READING_USER_ONLY);
-    }
-    bound->title = scaled_title(bound, table->scale);
-    table->column_count++;
-}
-
-static void bind_columns(Table *table, const View *view, bool of_cpus)
-{
-    const bool of_sockets = of_cpus && (view->by == BY_SOCKET || view->by == BY_TOTAL);
-    table->columns = g_new(TableColumn, view->columns->len + 1);
-    for (size_t c = 0; c < view->columns->len; c++) {
-        const Column *column = view->columns->pdata[c];
-        if ((column->problem && !column->required) || (column->socket_rows && !of_sockets))
-            continue;
-        bind_column(table, of_cpus && column->on_cpus ? column->on_cpus : column, of_cpus,
-                    column->required);
-    }
-}
-
-static Value evaluate(const Table *table, const TableColumn *bound, const Reading *readings)
-{
-    const Column *column = bound->column;
-    if (!column->formula)
-        return (Value){.quality = VALUE_ABSENT};
-
-    Value operands[FORMULA_LENGTH_LIMIT / 4 + 1];
-    for (size_t e = 0; e < column->formula->events->len; e++) {
-        const int index = bound->counters[e];
-        operands[e] =
-            index == NO_ID ? (Value){.quality = VALUE_UNWATCHED} : reading_value(&readings[index]);
-        /* In totals, an event that was added later covers less time than the others. */
-        const double seconds =
-            index == NO_ID ? 0 : sample_counter(table->sample, (size_t)index)->seconds;
-        if (seconds > bound->seconds && !bound->is_level) {
-            operands[e].number *= bound->seconds / seconds;
-            operands[e].quality = MAX(operands[e].quality, VALUE_ESTIMATED);
-        }
-    }
-
-    const bool as_sum = table->scale == SCALE_SUMS && column_is_rate(column);
-    Value value = formula_evaluate(column->formula, operands, as_sum ? 1 : bound->seconds);
-    if (table->scale == SCALE_RATES && column->is_event && !bound->is_level && bound->seconds > 0)
-        value.number /= bound->seconds;
-    /* A metric's name promises all of a row's work, which an event of one kind of core is not. */
-    if (column->built_in && bound->on_cores && (value.extent & EXTENT_SOME_CPUS))
-        value.quality = MAX(value.quality, VALUE_ESTIMATED);
-    return value;
 }
 
 static bool is_in_view(const View *view, const Row *row, const Machine *machine, bool of_cpus)
@@ -204,7 +122,8 @@ static void add_rows(Table *table, const View *view, bool of_cpus)
     table->resting.readings = table->readings + table->row_count * width;
     table->resting.cells = table->cells + table->row_count * table->column_count;
     for (size_t c = 0; c < table->column_count; c++)
-        table->resting.cells[c] = evaluate(table, &table->columns[c], table->resting.readings);
+        table->resting.cells[c] =
+            table_evaluate(table, &table->columns[c], table->resting.readings);
 }
 
 static Table *calculate(const View *view, const Sample *sample, const Machine *machine)
@@ -212,7 +131,7 @@ static Table *calculate(const View *view, const Sample *sample, const Machine *m
     Table *table = g_new(Table, 1);
     *table = (Table){.by = view->by, .sample = sample, .machine = machine, .scale = view->scale};
     const bool of_cpus = adds_cpu_rows(view, sample);
-    bind_columns(table, view, of_cpus);
+    table_bind_columns(table, view, of_cpus);
     add_rows(table, view, of_cpus);
 
     size_t kept = 0;
@@ -221,7 +140,7 @@ static Table *calculate(const View *view, const Sample *sample, const Machine *m
         if (view->filter && view->by != BY_TOTAL && !table_row_matches(table, row, view->filter))
             continue;
         for (size_t c = 0; c < table->column_count; c++)
-            row->cells[c] = evaluate(table, &table->columns[c], row->readings);
+            row->cells[c] = table_evaluate(table, &table->columns[c], row->readings);
         row->quiet = !of_cpus && (row->row.time == 0 || row->row.exited);
         table->rows[kept++] = *row;
     }
@@ -282,94 +201,4 @@ void table_free(Table *table)
     g_free(table->readings);
     g_free(table->cells);
     g_free(table);
-}
-
-const TableRow *table_find_row(const Table *table, RowKey key)
-{
-    for (size_t r = 0; r < table->row_count; r++)
-        if (table->rows[r].key == key)
-            return &table->rows[r];
-    return NULL;
-}
-
-int table_find_column(const Table *table, const char *name)
-{
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Column *column = table->columns[c].column;
-        if (name_equal(column->name, name) || name_equal(column->title, name))
-            return (int)c;
-    }
-    return NO_ID;
-}
-
-Label table_label(const Table *table, const TableRow *row, LabelId id)
-{
-    const GroupingInfo *info = grouping_info(table->by);
-    const bool is_name =
-        grouping_is_of_tasks(table->by) && id == info->labels[info->label_count - 1];
-    if (is_name && row->row.kind != ROW_TASK && (row->row.pid == NO_ID || id == LABEL_THREAD))
-        return (Label){.number = NO_ID, .text = row->row.kind == ROW_IDLE ? "[idle]" : "[other]"};
-    return label_of(id, &row->row, table->machine);
-}
-
-bool table_row_matches(const Table *table, const TableRow *row, const char *text)
-{
-    const GroupingInfo *info = grouping_info(table->by);
-    if (info->label_count == 0)
-        return false;
-    char number[NUMBER_SIZE];
-    const Label first = table_label(table, row, info->labels[0]);
-    const Label last = table_label(table, row, info->labels[info->label_count - 1]);
-    return text_contains(last.text, text) ||
-           (table->by == BY_THREAD && text_contains(row->row.command, text)) ||
-           (first.number != NO_ID && strcmp(format_number(number, first.number), text) == 0);
-}
-
-double table_coverage(const Table *table, const TableRow *row, size_t column)
-{
-    const TableColumn *bound = &table->columns[column];
-    if (row->cells[column].quality > VALUE_UNDEFINED)
-        return 0;
-    double least = 1;
-    for (size_t e = 0; e < bound->column->formula->events->len; e++) {
-        const Reading *reading = &row->readings[MAX(bound->counters[e], 0)];
-        if (bound->counters[e] != NO_ID && value_is_known(reading_value(reading)))
-            least = MIN(least, reading_coverage(reading));
-    }
-    return least;
-}
-
-static void add_event(GArray *events, TableEvent event)
-{
-    for (size_t i = 0; i < events->len; i++)
-        if (name_equal(g_array_index(events, TableEvent, i).name, event.name))
-            return;
-    g_array_append_val(events, event);
-}
-
-GArray *table_events(const Table *table)
-{
-    GArray *events = g_array_new(FALSE, FALSE, sizeof(TableEvent));
-    for (size_t c = 0; c < table->column_count; c++)
-        if (table->columns[c].column->is_event)
-            add_event(events, (TableEvent){table->columns[c].column->name, (int)c, NO_ID});
-    for (size_t c = 0; c < table->column_count; c++) {
-        const TableColumn *bound = &table->columns[c];
-        const Formula *formula = bound->column->is_event ? NULL : bound->column->formula;
-        for (size_t e = 0; formula && e < formula->events->len; e++)
-            add_event(events, (TableEvent){formula->events->pdata[e], NO_ID, bound->counters[e]});
-    }
-    return events;
-}
-
-Value table_event_value(const Table *table, const TableRow *row, const TableEvent *event,
-                        double *coverage)
-{
-    if (event->column != NO_ID) {
-        *coverage = table_coverage(table, row, (size_t)event->column);
-        return row->cells[event->column];
-    }
-    const Reading reading = event->counter == NO_ID ? (Reading){0} : row->readings[event->counter];
-    *coverage = reading_coverage(&reading);
-    return reading_value(&reading);
 }

@@ -67,5 +67,7 @@ GArray *table_events(const Table *table);
 Value table_event_value(const Table *table, const TableRow *row, const TableEvent *event,
                         double *coverage);
 
-/* Orders the rows as the view asks. Part of table_new(). */
+/* These three are steps of table_new(). */
+void table_bind_columns(Table *table, const View *view, bool of_cpus);
+Value table_evaluate(const Table *table, const TableColumn *bound, const Reading *readings);
 void table_sort(Table *table, const View *view);

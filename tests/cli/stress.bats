@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Rough treatment, with each collector.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load ../helpers
 
 # No row ran for longer than the interval allows, and nothing is negative.

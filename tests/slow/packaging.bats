@@ -11,7 +11,7 @@ unpack_tarball() {
 # Builds ./tree, installs it under ./prefix, and removes the tree.
 install_tree() {
     (
-        cd tree
+        cd tree || exit
         ./configure -q --enable-strict --prefix="$FOLDER/prefix" "$@"
         make -s -j"$(nproc)" install >/dev/null
         make -s uninstall >/dev/null

@@ -236,7 +236,6 @@ click_on() {
         sees encode
         screen capture-pane -pe | grep -c $'\e\\[3[0-7]m' >>coloured || true
         screen kill-server
-        sleep 0.1
     done
     [ "$(head -n 1 coloured)" -gt 0 ] && [ "$(tail -n 1 coloured)" = 0 ]
 }
@@ -287,7 +286,6 @@ click_on() {
         cmp before after
         [ "$(screen display -p '#{alternate_on} #{cursor_flag} #{mouse_any_flag}')" = "0 1 0" ]
         screen kill-server
-        sleep 0.1
     done
 }
 
@@ -327,6 +325,5 @@ click_on() {
         done
         quits
         screen kill-server
-        sleep 0.1
     done
 }

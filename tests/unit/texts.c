@@ -52,7 +52,8 @@ static void test_names_stay_text(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         g_autofree char *name = random_text(
-            random, "a \033[2J \n \xc2\x9b \xe2\x80\xae \xe6\xbc\xa2 \xe6\xbc \xcc\x81 \xff \177",
+            random,
+            "a \033[2J \n \xc2\x9b \xe2\x80\xae\xe2\x80\xac \xe6\xbc\xa2 \xe6\xbc \xcc\x81 \xff \177",
             8);
         g_autoptr(GString) cell = g_string_new(NULL);
         const int width = g_rand_int_range(random, 0, 12);
