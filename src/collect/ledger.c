@@ -161,8 +161,6 @@ static Reading charged_reading(const Ledger *ledger, size_t index, const struct 
         return reading_exact(charge->switches, charge->time);
     if (read == NO_ID || (on_cpu && on_cpu[index].flags == READING_ABSENT))
         return reading_missing(READING_ABSENT, charge->time);
-    if (charge->time == 0)
-        return reading_exact(0, 0);
     if (!on_cpu || (on_cpu[index].flags & READING_UNWATCHED))
         return reading_missing(READING_UNWATCHED, charge->time);
 
@@ -270,14 +268,12 @@ void ledger_read(Ledger *ledger, Sample *sample)
     for (size_t i = 0; i < charges->len; i++) {
         const Charge *entry = &g_array_index(charges, Charge, i);
         Row row;
-        /* A charge with no time is of use only to tell that a thread that had rows has ended. */
-        if (entry->charge->time == 0 &&
-            !(owners[i].thread && owners[i].thread->listed && entry->charge->ended))
+        if (entry->charge->time == 0)
             continue;
         convert(ledger, entry, sample, readings);
         if (!label_row(ledger, entry, owners[i], &row))
             continue;
-        row.cpu = entry->charge->time ? entry->key->cpu : NO_ID;
+        row.cpu = entry->key->cpu;
         row.time = entry->charge->time;
         memcpy(sample_add_row(sample, &row), readings, plan->slots->len * sizeof *readings);
     }

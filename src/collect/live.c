@@ -252,7 +252,7 @@ void live_restart(Source *source)
     Live *live = (Live *)source;
     sample_free(collect(live));
     live->started = true;
-    roster_sweep(live->roster);
+    roster_discard_tick(live->roster);
 }
 
 static bool live_configure(Source *source, const GPtrArray *columns, const Needs *needs,
@@ -312,7 +312,7 @@ static Sample *live_read(Source *source, GError **error)
     g_autoptr(Sample) sample = collect(live);
     sample->tick = ++live->tick;
     source->finished = roster_is_deserted(live->roster);
-    roster_sweep(live->roster);
+    roster_sweep(live->roster, sample);
 
     if (live->tasks && !live->told_shortage) {
         char *shortage = tasks_shortage(live->tasks);

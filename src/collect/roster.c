@@ -197,6 +197,8 @@ Row roster_row(Roster *roster, Process *process, Task *thread)
 {
     Task *own = thread ? thread : &process->task;
     own->listed = process->task.listed = roster->tick;
+    Task *lifetime = own->id == process->task.id ? &process->task : own;
+    lifetime->exit_told = lifetime->ended;
     return (Row){
         .kind = thread ? ROW_TASK : ROW_OTHER,
         .cpu = NO_ID,
@@ -208,7 +210,7 @@ Row roster_row(Roster *roster, Process *process, Task *thread)
         .thread_name = thread && *thread->name ? thread->name : NULL,
         .user = user_name(roster, process->user),
         .cgroup = process->cgroup,
-        .exited = own->id == process->task.id ? process->task.ended : own->ended,
+        .exited = lifetime->ended,
         .pinned = own->pinned || process->task.pinned,
     };
 }
@@ -279,26 +281,47 @@ bool roster_is_deserted(const Roster *roster)
     return true;
 }
 
-static gboolean is_forgotten(void *id, void *data, void *roster)
+/* Totals can let go of a task only once a row has said that it exited. */
+static void tell_exit(Roster *roster, Process *process, Task *thread, Sample *sample)
 {
-    (void)id;
-    const Task *task = data;
-    return task->ended && task->listed != ((const Roster *)roster)->tick;
+    const Task *task = thread ? thread : &process->task;
+    if (!task->listed || task->exit_told || (thread && thread->id == process->task.id))
+        return;
+    Row row = roster_row(roster, process, thread);
+    row.pinned = false;
+    sample_add_resting_row(sample, &row);
 }
 
-static gboolean sweep_process(void *id, void *data, void *roster)
+static bool is_forgotten(const Roster *roster, const Task *task)
 {
-    Process *process = data;
-    if (process->task.listed >= ((const Roster *)roster)->tick - 1 || process->task.ended)
-        g_hash_table_foreach_remove(process->threads, is_forgotten, roster);
-    return is_forgotten(id, data, roster);
+    return task->ended && task->listed != roster->tick;
 }
 
-void roster_sweep(Roster *roster)
+void roster_sweep(Roster *roster, Sample *sample)
 {
-    g_hash_table_foreach_remove(roster->processes, sweep_process, roster);
+    FOR_EACH_VALUE(Process, process, roster->processes) {
+        if (is_forgotten(roster, &process->task)) {
+            tell_exit(roster, process, NULL, sample);
+            g_hash_table_iter_remove(&process_iterator);
+        } else if (process->task.listed >= roster->tick - 1 || process->scanned == roster->tick) {
+            FOR_EACH_VALUE(Task, thread, process->threads)
+                if (is_forgotten(roster, thread)) {
+                    tell_exit(roster, process, thread, sample);
+                    g_hash_table_iter_remove(&thread_iterator);
+                }
+        }
+    }
+    for (size_t i = 0; i < roster->replaced_processes->len; i++)
+        tell_exit(roster, roster->replaced_processes->pdata[i], NULL, sample);
     g_ptr_array_set_size(roster->replaced_processes, 0);
     g_ptr_array_set_size(roster->replaced_threads, 0);
+    roster->tick++;
+}
+
+void roster_discard_tick(Roster *roster)
+{
+    FOR_EACH_VALUE(Process, process, roster->processes)
+        process->task.exit_told = false;
     roster->tick++;
 }
 

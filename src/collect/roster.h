@@ -14,7 +14,8 @@ typedef struct {
     int64_t listed;   /* the last tick in which it had a row */
     int64_t unseen;   /* the last in which it may have run uncounted */
     bool ended;
-    bool died; /* BPF saw its last switch; /proc loses a task a little earlier */
+    bool died;      /* BPF saw its last switch; /proc loses a task a little earlier */
+    bool exit_told; /* a row has said that it ended */
     bool pinned;
     char name[TASK_NAME_SIZE];
 } Task;
@@ -76,8 +77,11 @@ void roster_add_resting(Roster *roster, Sample *sample);
 /* Whether every task that the target names has ended. */
 bool roster_is_deserted(const Roster *roster);
 
+/* Ends a tick whose sample is thrown away, so that what it told must be told again. */
+void roster_discard_tick(Roster *roster);
+
 /* Ends the tick: forgets the tasks that have ended and had no row in it. */
-void roster_sweep(Roster *roster);
+void roster_sweep(Roster *roster, Sample *sample);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #define FOR_EACH_VALUE(type, variable, table)                                                      \

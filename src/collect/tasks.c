@@ -15,6 +15,7 @@ struct Tasks {
     bool has_remainder;
     GHashTable *watches; /* pid to Watch */
     GArray *queue;       /* pids to adjust, the most active last */
+    bool reviewing;      /* the queue has those that are open too */
     bool starved;        /* some process went without, for want of descriptors */
     GPtrArray *family;   /* Counters over a launched command and all that it starts; or NULL */
     Remainder family_rest;
@@ -47,6 +48,9 @@ static int compare_activity(const void *left, const void *right, void *watches)
 
 static void enqueue(Tasks *tasks, bool all)
 {
+    /* A review that a tick interrupts is not dropped. */
+    all |= tasks->reviewing && tasks->queue->len > 0;
+    tasks->reviewing = all;
     g_array_set_size(tasks->queue, 0);
     FOR_EACH_VALUE(Watch, watch, tasks->watches)
         if (!watch->refusal && (all || !watch_is_open(watch) || (watch->threads && watch->moving)))

@@ -293,7 +293,7 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
         settle_descriptors(watching, watch);
     }
     if (watch->inherited) {
-        const int64_t listed = process->task.listed;
+        const Task unlisted = process->task;
         const size_t rows = sample->rows->len;
         set_switches(watching->plan, watch->remainder.total, switch_sum, time);
         watch->remainder.time += (int64_t)time;
@@ -301,6 +301,6 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
         remainder_take(&watch->remainder, sample, roster_row(watching->roster, process, NULL),
                        false);
         if (sample->rows->len == rows)
-            process->task.listed = listed;
+            process->task = unlisted;
     }
 }

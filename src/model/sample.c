@@ -95,13 +95,19 @@ void sample_add_resting_row(Sample *sample, const Row *row)
 void sample_linger(Sample *sample, const Sample *previous)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
-    for (size_t r = 0; r < sample->rows->len; r++)
-        if (sample_row(sample, r)->time > 0)
-            g_hash_table_add(present, GSIZE_TO_POINTER(sample_row(sample, r)->thread_serial));
+    g_autoptr(GHashTable) exited = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < sample->rows->len; r++) {
+        const Row *row = sample_row(sample, r);
+        if (row->time > 0 || row->exited)
+            g_hash_table_add(row->time > 0 ? present : exited,
+                             GSIZE_TO_POINTER(row->thread_serial));
+    }
 
     for (size_t r = 0; r < previous->rows->len; r++) {
         Row row = *sample_row(previous, r);
         const bool was_listed = row.time > 0 || row.quiet_ticks > 0;
+        row.exited |= g_hash_table_contains(exited, GSIZE_TO_POINTER(row.process_serial)) ||
+                      g_hash_table_contains(exited, GSIZE_TO_POINTER(row.thread_serial));
         if (row.pid != NO_ID && was_listed && row.quiet_ticks++ < LINGER_TICKS &&
             g_hash_table_add(present, GSIZE_TO_POINTER(row.thread_serial)))
             sample_add_resting_row(sample, &row);

@@ -30,7 +30,9 @@ static bool is_in_view(const View *view, const Row *row, const Machine *machine,
 {
     if ((row->kind == ROW_CPU) != of_cpus)
         return borrows_cpu_rows(view, of_cpus);
-    if (grouping_is_of_cpus(view->by) && row->cpu == NO_ID && row->time == 0)
+    /* A row with no time and no CPU, or one that only tells of an exit, belongs nowhere. */
+    if (row->time == 0 &&
+        (grouping_is_of_cpus(view->by) ? row->cpu == NO_ID : row->exited && !row->quiet_ticks))
         return false;
     for (size_t s = 0; s < view->scope_count; s++)
         if (grouping_key(view->scopes[s].by, row, machine) != view->scopes[s].key)

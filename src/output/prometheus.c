@@ -168,7 +168,8 @@ static void append_counters(Report *report, const char *labels, const Series *se
     for (size_t e = 0; e < report->events->len; e++) {
         const TableEvent *event = &g_array_index(report->events, TableEvent, e);
         const size_t place = event_place(report->exporter, event->name);
-        if (place >= series->sums->len)
+        if (place >= series->sums->len ||
+            (event->column != NO_ID && report->table->columns[event->column].is_level))
             continue;
         /* A task that has no row did not run, and its sums stand. */
         Value value =
@@ -194,7 +195,7 @@ static gboolean append_series(void *labels, void *data, void *context)
     append_counters(report, labels, series);
     for (size_t c = 0; series->row && c < report->table->column_count; c++) {
         const Column *column = report->table->columns[c].column;
-        if (!column->is_event && !column->labels)
+        if ((!column->is_event || report->table->columns[c].is_level) && !column->labels)
             append_value(report, FAMILY_METRICS, labels, column->name, series->row->cells[c]);
     }
     series->row = NULL;

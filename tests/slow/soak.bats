@@ -31,7 +31,9 @@ descriptors() {
         memory+=("$(resident "$pid")")
         open+=("$(descriptors "$pid")")
     done
-    sleep $((TICKS / 120))
+    sleep $((TICKS / 125))
+    has_all_ticks() { [ "$(zstdcat -q bpf.zst | grep -c '^{"tick"')" -ge "$TICKS" ]; }
+    eventually has_all_ticks
     for i in "${!pids[@]}"; do
         echo "# ${names[i]}: ${memory[i]} to $(resident "${pids[i]}") KiB, ${open[i]} to $(descriptors "${pids[i]}") descriptors" >&3
     done
@@ -39,8 +41,4 @@ descriptors() {
         [ "$(resident "${pids[i]}")" -lt $((memory[i] + memory[i] / 10)) ]
         [ "$(descriptors "${pids[i]}")" -lt $((open[i] + open[i] / 4 + 2)) ]
     done
-    local ticks
-    ticks=$(zstdcat -q bpf.zst | grep -c '^{"tick"') || true
-    echo "# $ticks ticks" >&3
-    [ "$ticks" -ge "$TICKS" ]
 }
