@@ -3,6 +3,7 @@ system_headers = $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(GLIB_CFLAGS) $(CURSES_CFLAGS) $(LIBRARIES_CFLAGS) $(BPF_CFLAGS) $(DW_CFLAGS)))
 AM_CPPFLAGS = -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DSYSCONFDIR='"$(sysconfdir)"' \
 	-I$(srcdir)/src -I$(srcdir) -isystem generated $(system_headers)
+ARFLAGS = cr
 AM_CFLAGS = -std=c17 $(WARNINGS)
 
 # libperftop.a is all but main() and the door to the kernel, which the tests replace.

@@ -180,8 +180,10 @@ static char *next_line(char *buffer, int size, void *context)
                     LINE_LIMIT);
         return NULL;
     }
-    memcpy(buffer, reader->next, length);
-    buffer[length] = '\0';
+    /* Text pasted from a web page has no-break spaces. */
+    g_autoptr(GString) line = g_string_new_len(reader->next, (gssize)length);
+    g_string_replace(line, "\u00a0", " ", 0);
+    g_strlcpy(buffer, line->str, (size_t)size);
     reader->next += length + (g_str_has_prefix(reader->next + length, "\r\n") ? 2 : 1);
     return buffer;
 }

@@ -264,6 +264,9 @@ void ledger_read(Ledger *ledger, Sample *sample)
             process->task.ended = !outlives_main_thread(ledger->roster, process);
     }
 
+    /* For CPUs alone, the charges serve only to tell busy from idle. */
+    const Needs *needs = &ledger->roster->needs;
+    const bool wants_rows = needs->tasks || needs->both || (needs->total && !sample->whole_machine);
     Reading *readings = g_newa(Reading, plan->slots->len + 1);
     for (size_t i = 0; i < charges->len; i++) {
         const Charge *entry = &g_array_index(charges, Charge, i);
@@ -271,7 +274,7 @@ void ledger_read(Ledger *ledger, Sample *sample)
         if (entry->charge->time == 0)
             continue;
         convert(ledger, entry, sample, readings);
-        if (!label_row(ledger, entry, owners[i], &row))
+        if (!wants_rows || !label_row(ledger, entry, owners[i], &row))
             continue;
         row.cpu = entry->key->cpu;
         row.time = entry->charge->time;

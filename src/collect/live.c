@@ -281,7 +281,7 @@ static bool live_configure(Source *source, const GPtrArray *columns, const Needs
     if (!live->target->command)
         g_clear_pointer(&live->ledger, ledger_free);
     close_counters(live);
-    g_autoptr(Plan) old_plan = live->plan;
+    plan_free(live->plan);
     g_clear_pointer(&live->signature, g_free);
     live->plan = plan_new(live->events, columns, live->target->cpus);
     if (!open_collectors(live, needs, error))

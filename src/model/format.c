@@ -1,6 +1,5 @@
 #include "model/format.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,10 +17,8 @@ bool format_parse(const char *name, Format *format)
 }
 
 /* Writes by hand, as printf's decimal point follows the locale and this runs for every cell. */
-static char *write_fixed(char *out, double number, int decimals)
+static char *write_digits(char *out, uint64_t scaled, int decimals)
 {
-    static const double powers[] = {1, 10, 100, 1000};
-    uint64_t scaled = (uint64_t)(number * powers[decimals] + 0.5);
     char digits[24];
     int count = 0;
     for (; scaled > 0 || count <= decimals; scaled /= 10)
@@ -33,6 +30,12 @@ static char *write_fixed(char *out, double number, int decimals)
     }
     *out = '\0';
     return out;
+}
+
+static char *write_fixed(char *out, double number, int decimals)
+{
+    static const double powers[] = {1, 10, 100, 1000};
+    return write_digits(out, (uint64_t)llround(number * powers[decimals]), decimals);
 }
 
 static void write_auto(char *out, double number)
@@ -80,8 +83,8 @@ const char *format_value(char buffer[NUMBER_SIZE], Value value, Format format, b
 
 const char *format_number(char buffer[NUMBER_SIZE], double number)
 {
-    if (number == floor(number) && fabs(number) < 9e18)
-        snprintf(buffer, NUMBER_SIZE, "%" PRId64, (int64_t)number);
+    if (number == floor(number) && number >= 0 && number < 9e18)
+        write_digits(buffer, (uint64_t)number, 0);
     else
         g_ascii_formatd(buffer, NUMBER_SIZE, "%.12g", number);
     return buffer;

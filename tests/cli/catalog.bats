@@ -80,7 +80,7 @@ shown_with() {
     needs_counting
     printf '[settings]\ndelay = 0.05\nscreen = mine\n[metric twice]\nformula = 2 * 21\n[screen mine]\ncolumns = twice, cpu\n' >clean.conf
     [ "$(shown_with clean.conf)" = '[true,["cpu","twice"],42]' ]
-    printf '\xef\xbb\xbf# mine\r\n\r\n[ Settings ]\r\n  DELAY=0.05 ; fast\r\n\tScreen = MINE  \r\n[METRIC  Twice]\r\n   Formula = 2*21 # why\r\n[Screen mine]\r\ncolumns = twice ,cpu,' >typed.conf
+    printf '\xef\xbb\xbf# mine\r\n\r\n[ Settings ]\r\n  DELAY=\xc2\xa00.05 ; fast\r\n\tScreen = MINE  \r\n[METRIC  Twice]\r\n   Formula = 2*21 # why\r\n[Screen mine]\r\ncolumns = twice ,cpu,' >typed.conf
     [ "$(shown_with typed.conf)" = "$(shown_with clean.conf)" ]
     tr '\n' '\r' <clean.conf >mac.conf
     [ "$(shown_with mac.conf)" = "$(shown_with clean.conf)" ]

@@ -23,21 +23,28 @@ install_tree() {
     perftop --replay prefix/share/perftop/emulated-arm.zst -n 1 | grep -q ' IPC '
 }
 
-@test "the tarball builds with clang and without the optional libraries, installs and uninstalls" {
+@test "the tarball builds with clang and without libdw, installs and uninstalls" {
     unpack_tarball
-    install_tree CC=clang --without-bpf --without-libdw
-    run ! grep -E 'libbpf|libdw' <(ldd prefix/bin/perftop)
+    install_tree CC=clang --without-libdw
+    run ! grep libdw <(ldd prefix/bin/perftop)
     needs_root
-    perftop -v -n 1 -d 0.01 2>&1 | grep -q 'collector: task (no BPF: this perftop was built without it)'
-    refuses 1 "built without it" -q --collector bpf
+    start work split 60
+    open_screen 80x24 "$FOLDER/prefix/bin/perftop" -p "$LAST"
+    sees Threads
+    keys f
+    sees 'built without libdw'
 }
 
-@test "a clone starts with the README's command, and installs" {
+@test "a clone starts with the README's command, and installs without BPF" {
     git -C "$SOURCE" rev-parse HEAD >/dev/null 2>&1 || skip "the source is not a git checkout"
     git clone -q "file://$SOURCE" tree
     [[ $(tree/build-aux/quickstart run --version 2>/dev/null) == "perftop "[0-9]* ]]
     [ -z "$(git -C tree status --porcelain)" ]
-    install_tree CC=clang
+    install_tree --without-bpf
+    run ! grep libbpf <(ldd prefix/bin/perftop)
+    needs_root
+    perftop -v -n 1 -d 0.01 2>&1 | grep -q 'collector: task (no BPF: this perftop was built without it)'
+    refuses 1 "built without it" -q --collector bpf
 }
 
 @test "the Debian package builds, and lintian accepts it" {
