@@ -126,6 +126,7 @@ void ui_take_sample(Ui *ui)
 static Table *build(const Ui *ui, View view, const Sample *shown, const Sample *totals)
 {
     view.columns = ui->monitor->columns;
+    view.steady = true;
     /* The totals do not keep where each thread ran. */
     const bool summed = ui->totals && !view_splits_tasks_by_cpu(&view);
     view.scale = summed && !ui->baseline ? SCALE_SUMS : SCALE_RATES;

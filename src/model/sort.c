@@ -1,6 +1,7 @@
 #include "model/names.h"
 #include "model/table.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,12 @@ static int compare_labels(const Table *table, const TableRow *a, const TableRow 
            ((uint32_t)left.number < (uint32_t)right.number);
 }
 
+static double sort_value(const Table *table, const TableRow *row)
+{
+    const double number = row->cells[table->sort_column].number;
+    return table->sort_step > 0 ? round(number / table->sort_step) : number;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
     const Table *table = context;
@@ -45,8 +52,8 @@ static int compare_rows(const void *left, const void *right, void *context)
     if (table->sort_column == NO_ID) {
         order = compare_labels(table, a, b, table->sort_label);
     } else if (value_is_known(a->cells[table->sort_column])) {
-        const double x = a->cells[table->sort_column].number;
-        const double y = b->cells[table->sort_column].number;
+        const double x = sort_value(table, a);
+        const double y = sort_value(table, b);
         order = (x > y) - (x < y);
     }
     if (order != 0)
@@ -89,6 +96,9 @@ void table_sort(Table *table, const View *view)
             table->sort_column = 0;
     }
     table->descending = (table->sort_column != NO_ID) != view->reverse;
+    if (view->steady && table->sort_column != NO_ID &&
+        table->columns[table->sort_column].column->format == FORMAT_PERCENT)
+        table->sort_step = 0.1;
     if (!view->unsorted)
         qsort_r(table->rows, table->row_count, sizeof(TableRow), compare_rows, table);
 }

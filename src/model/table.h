@@ -36,6 +36,7 @@ typedef struct {
     int sort_column; /* NO_ID if sorted by a label */
     LabelId sort_label;
     bool descending;
+    double sort_step; /* values are rounded to this for sorting; or 0 */
     TableRow resting; /* the readings and cells of a task that did not run */
     Reading *readings;
     Value *cells;

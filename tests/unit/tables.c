@@ -39,6 +39,20 @@ static void test_near_idle_ratio(void)
     }
 }
 
+static void test_steady_order(void)
+{
+    g_autoptr(Sample) sample = make_sample("a");
+    g_autoptr(GPtrArray) columns = make_columns("share=a/1000");
+    ((Column *)columns->pdata[0])->format = FORMAT_PERCENT;
+    add_thread(sample, 1, 1, "first", 1, 10);
+    add_thread(sample, 2, 2, "a little more", 1, 20);
+    for (int steady = 0; steady < 2; steady++) {
+        g_autoptr(Table) table =
+            make_table((View){.by = BY_PROCESS, .steady = steady}, columns, sample);
+        g_assert_cmpint(table->rows[0].row.pid, ==, steady ? 1 : 2);
+    }
+}
+
 static void test_every_grouping_adds_up(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
@@ -215,6 +229,7 @@ int main(int count, char **arguments)
     g_test_add_func("/table/a near-idle ratio does not top the sort (pitfall 19)",
                     test_near_idle_ratio);
     g_test_add_func("/table/every grouping adds up", test_every_grouping_adds_up);
+    g_test_add_func("/table/rows that look alike stay put", test_steady_order);
     g_test_add_func("/table/baseline", test_baseline);
     g_test_add_func("/totals/an event is added", test_totals_when_an_event_is_added);
     g_test_add_func("/totals/bounded and whole", test_totals_are_bounded_and_whole);
