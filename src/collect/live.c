@@ -58,7 +58,8 @@ static bool live_check(Source *source, const char *name, const Needs *needs, cha
     const char *why = tasks && plan_reads_from_proc(live->events, event, live->target->cpus)
                           ? NULL
                           : event_problem(live->events, event);
-    if (!tasks && !event_is_clock(event) && !live->events->access.cpus)
+    const bool no_pmu = event->placement == PLACE_CORE && !live->events->access.credible;
+    if (!tasks && !event_is_clock(event) && !no_pmu && !live->events->access.cpus)
         why = access_explain_cpus(&live->events->access);
     if (!why && event->placement == PLACE_UNCORE && !shows_cpus(live, needs))
         why = "it is counted for whole sockets, never for tasks: use --by socket";
@@ -166,8 +167,8 @@ static void tell_limits(Live *live, const Needs *needs)
 {
     const Access *access = &live->events->access;
     if (!access->cpus && !target_is_fixed(live->target) && shows_tasks(live, needs))
-        notify(live, g_strdup_printf("showing your own tasks%s; sudo or CAP_PERFMON shows the rest",
-                                     access->kernel ? "" : ", in user mode only (:u)"));
+        notify(live, g_strdup_printf("your own tasks only%s; sudo or CAP_PERFMON shows the rest",
+                                     access->kernel ? "" : ", in user mode (:u)"));
     else if (!access->kernel && shows_tasks(live, needs))
         notify(live,
                g_strdup_printf("counting user mode only (:u): %s", access_explain_kernel(access)));

@@ -149,14 +149,14 @@ static void add_uncounted(const Tasks *tasks, Row row, uint64_t time, uint32_t f
 
 /*
  * The kernel ends a task's counters, with no sign, when it execs a setuid program. Its clock goes
- * on. That may lag by an interval, so the last one's counted time is allowed for too.
+ * on. That lags a running thread, so what was counted since it last moved is allowed for too.
  */
 static uint64_t lost_time(const Tasks *tasks, uint64_t ran, uint64_t counted,
                           uint64_t *last_counted)
 {
     const Target *target = tasks->watching.roster->target;
     const uint64_t seen = counted + *last_counted;
-    *last_counted = counted;
+    *last_counted = ran > 0 ? counted : seen;
     return !target->cpus && !target->tids && ran > 2 * seen + 3000000 ? ran - counted : 0;
 }
 
@@ -175,7 +175,7 @@ static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint
 {
     /*
      * A process whose clock stands still has no counter worth reading. The clock lags a running
-     * thread by up to a scheduler tick, so one that moved last time is read again.
+     * thread, by a second on a tickless CPU, so one that ran last time is read again.
      */
     const size_t rows = sample->rows->len;
     if (watch_is_open(watch) && (ran || watch->moving || process->task.ended ||
@@ -184,6 +184,7 @@ static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint
     uint64_t counted = 0;
     for (size_t r = rows; r < sample->rows->len; r++)
         counted += sample_row(sample, r)->time;
+    watch->moving = ran > 0 || counted > 0;
     /* With no row, the clock may be that of another process, which took over the pid. */
     if (ran && !counted)
         roster_refresh_process(tasks->watching.roster, process, NULL);
@@ -223,7 +224,6 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
     tasks->family_ran += ran;
     watch->unwatched = 0;
     watch->clock = clock;
-    watch->moving = ran > 0;
     watch->activity = watch->activity / 2 + (double)ran;
     if (ran && watch_is_open(watch) && !roster_selects(roster, process, NULL, NULL))
         watch_close(&tasks->watching, watch);

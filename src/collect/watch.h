@@ -28,7 +28,7 @@ typedef struct {
     uint64_t exited_time; /* of its past threads, likewise */
     GArray *doubtful;     /* see watch_open_inherited(); or NULL */
     Remainder remainder;
-    uint64_t counted;   /* the time that its counters saw in the last interval */
+    uint64_t counted;   /* what its counters saw since its clock last moved */
     uint64_t reaped;    /* that part of its process's which is accounted for */
     uint64_t clock;     /* see process_clock() */
     uint64_t unwatched; /* time that it ran since the last read with no counter open */

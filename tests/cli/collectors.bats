@@ -62,6 +62,18 @@ only_that_thread() {
 @test "task: -t counts only its thread, whose sleep is a true 0 (pitfall 12)" { only_that_thread task; }
 @test "bpf: -t counts only its thread, whose sleep is a true 0 (pitfall 12)" { only_that_thread bpf; }
 
+outlives_main_thread() {
+    needs_collector "$1"
+    start work --gate gate headless 20
+    eventually has_thread "$LAST" busy-thread
+    watch -n 10 -d 0.1 --collector "$1" -e task-clock -p "$LAST"
+    open_gate
+    wait "$WATCHER"
+    holds 'length == 10 and all(.counts["task-clock"] > 0)'
+}
+@test "task: a process outlives its main thread" { outlives_main_thread task; }
+@test "bpf: a process outlives its main thread" { outlives_main_thread bpf; }
+
 thread_storm() {
     needs_collector "$1"
     perftop -q -f json -o out.json -d 0.01 --collector "$1" -e faults,cs -- work threads 3000 10

@@ -106,6 +106,13 @@ native_event_is_picked() {
         screen_shows ' 4[0-9]{2}M +4[0-9]{2}M work' && grep INST_RETIRED/s screen
 }
 
+hot_functions_by_instructions() {
+    work split 60 &
+    start_screen -e instructions --filter work && screen_shows 'M work' && tmux send-keys Enter f &&
+        screen_shows '[0-9]{4} samples of instructions' &&
+        screen_shows '~7[0-9]\.[0-9] .* three_quarters' && screen_shows '~2[0-9]\.[0-9] .* one_quarter'
+}
+
 missing_event_is_not_zero() {
     perftop -f json -o out.json --total -e L1D_CACHE_REFILL,r21 -- true && holds '[.[0].counts[]] == [null, null]'
 }
@@ -154,6 +161,7 @@ exact() {
     check "a short-lived loop has its own row" short_lived_loop
     check "a loop's IPC on the screen, for its CPU and its process" ipc_on_screen
     check "a loop's count on the screen, for its CPU and its process" count_on_screen
+    check "hot functions are sampled on a hardware event" hot_functions_by_instructions
     check "an event that the core lacks is not read as 0" missing_event_is_not_zero
     check "an event of libpfm4's arm_n1 is picked, and counts" native_event_is_picked
     check "groups on CPUs do not starve those on tasks" cpus_and_tasks_take_turns

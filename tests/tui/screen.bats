@@ -69,7 +69,8 @@ hot_functions() {
     RUN_AS=("${AS_USER[@]}")
     start "${AS_USER[@]}" work split 60
     hot_functions
-    sees 'your own tasks'
+    screen resize-window -x 80 -y 24
+    sees 'your own tasks.*shows the rest$'
     quits
 }
 

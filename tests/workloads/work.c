@@ -232,6 +232,14 @@ static void split(void)
     pthread_join(start_thread(split_thread, NULL), NULL);
 }
 
+/* headless SECONDS: the main thread exits, and the process goes on */
+static void headless(void)
+{
+    start_thread(split_thread, NULL);
+    pass_gate();
+    pthread_exit(NULL);
+}
+
 /* naps COUNT MILLISECONDS [NAME] */
 static void naps(void)
 {
@@ -332,7 +340,7 @@ int main(int count, char **arguments)
         {"children", 3, children}, {"storm", 2, storm},     {"reuse", 1, reuse},
         {"syscalls", 1, syscalls}, {"stores", 1, stores},   {"loop", 1, loop},
         {"split", 1, split},       {"naps", 2, naps},       {"crowd", 4, crowd},
-        {"pingpong", 1, pingpong}, {"sandbox", 1, sandbox},
+        {"pingpong", 1, pingpong}, {"sandbox", 1, sandbox}, {"headless", 1, headless},
     };
     const int first = count > 2 && strcmp(arguments[1], "--gate") == 0 ? 3 : 1;
     gate = first == 3 ? arguments[2] : NULL;
