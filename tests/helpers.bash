@@ -18,6 +18,8 @@ setup() {
 
 teardown() {
     for socket in "$FOLDER"/tmux-*; do
+        # A hangup as it exits can leave the leak checker spinning, so its group is killed outright.
+        kill -9 -- "$(tmux -S "$socket" list-panes -F '-#{pane_pid}' 2>/dev/null)" 2>/dev/null || true
         tmux -S "$socket" kill-server 2>/dev/null || true
     done
     if [ ${#STARTED[@]} -gt 0 ]; then

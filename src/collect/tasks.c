@@ -210,8 +210,7 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
         (ran && !watch->threads && roster_wants_threads(roster, process)))
         process->task.unseen = roster->tick;
 
-    /* Where there is a row for the rest, it has these counts, and so the time that goes with them.
-     */
+    /* A row for the rest, where there is one, has these counts, and so their time too. */
     const bool listed =
         !tasks->has_remainder && !tasks->family && !roster->target->tids && !roster->target->cpus;
     if (listed && is_within_reach(tasks, process)) {

@@ -62,8 +62,8 @@ together() {
 rough_terminal() {
     needs_collector "$1"
     start work storm 60 1
-    # With SIGHUP ignored, only the dead terminal itself can end it.
-    open_screen 80x24 "sh -c 'trap \"\" HUP; echo \$\$ >pid; exec perftop -d 0.05 --collector $1'"
+    # With SIGHUP ignored, only the dead terminal itself can end it. A hangup can hang the leak checker.
+    open_screen 80x24 ASAN_OPTIONS=detect_leaks=0 "sh -c 'trap \"\" HUP; echo \$\$ >pid; exec perftop -d 0.05 --collector $1'"
     sees COMMAND
     RANDOM=7
     local choices=(Enter Escape Tab Down Up End Left Right g H i c z b '<' '>' 1 6 7 '[' ']' x f Space Space)

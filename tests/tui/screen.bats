@@ -113,7 +113,6 @@ hot_functions() {
     keys W mine Enter
     sees 'Saved'
     quits
-    screen kill-server
     open_screen 140x30 perftop -d 0.2
     sees '9 mine'
     keys 9
@@ -236,7 +235,6 @@ click_on() {
         open_screen 80x24 $setting perftop --replay "$FIXTURE"
         sees encode
         screen capture-pane -pe | grep -c $'\e\\[3[0-7]m' >>coloured || true
-        screen kill-server
     done
     [ "$(head -n 1 coloured)" -gt 0 ] && [ "$(tail -n 1 coloured)" = 0 ]
 }
@@ -286,7 +284,6 @@ click_on() {
         sees '^status'
         cmp before after
         [ "$(screen display -p '#{alternate_on} #{cursor_flag} #{mouse_any_flag}')" = "0 1 0" ]
-        screen kill-server
     done
 }
 
@@ -300,6 +297,10 @@ click_on() {
     sees 'encode'
     keys H
     sees 'TID +PID'
+    keys q
+    no_longer_sees 'TID +PID'
+    keys 'echo status $?' Enter
+    sees '^status 0'
 }
 
 @test "256 CPUs are a heat map at 80x24" {
@@ -325,6 +326,5 @@ click_on() {
             run ! grep -Eq ' 1\.[0-9]? *$' screen.txt
         done
         quits
-        screen kill-server
     done
 }
