@@ -84,6 +84,12 @@ holds() {
         { echo "does not hold: $1" && head -c 6000 out.json && false; }
 }
 
+# Fails, and shows them, if any rows of out.json meet a jq condition.
+no_row() {
+    jq -c "select($1)" out.json >offenders.json
+    [ ! -s offenders.json ] || { echo "rows where $1:" && head -n 10 offenders.json && false; }
+}
+
 # Starts perftop writing to out.json, as $WATCHER, and waits until it counts.
 watch() {
     start "${RUN_AS[@]}" perftop -q -f json -o out.json "$@"

@@ -243,7 +243,7 @@ static void flush_cpu(void *program, int32_t cpu)
     program_flush(program, cpu);
 }
 
-void ledger_read(Ledger *ledger, Sample *sample)
+bool ledger_read(Ledger *ledger, Sample *sample)
 {
     const Plan *plan = ledger->cpus->plan;
     cpus_read(ledger->cpus, sample, flush_cpu, ledger->program);
@@ -284,7 +284,5 @@ void ledger_read(Ledger *ledger, Sample *sample)
         add_overflow(ledger, sample);
     if (ledger->roster->needs.idle)
         roster_scan(ledger->roster);
-    /* A task with no charge may be one that found no room. */
-    if (!overflowed)
-        roster_add_resting(ledger->roster, sample);
+    return !overflowed;
 }

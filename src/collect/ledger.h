@@ -10,5 +10,8 @@ typedef struct Ledger Ledger;
 Ledger *ledger_new(Cpus *cpus, Roster *roster, const Ledger *previous, GError **error);
 void ledger_free(Ledger *ledger);
 
-/* Reads the CPUs too, and adds their rows and then those of the tasks that ran. */
-void ledger_read(Ledger *ledger, Sample *sample);
+/*
+ * Reads the CPUs too, and adds their rows and then those of the tasks that ran. False if some of
+ * those found no room in the map, so that a task with no row may have run.
+ */
+bool ledger_read(Ledger *ledger, Sample *sample);

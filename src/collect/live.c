@@ -228,14 +228,15 @@ static void add_idle_and_rest(Live *live, Sample *sample, uint64_t idle_time)
     remainder_take(&live->rest, sample, row_blank(ROW_OTHER), true);
 }
 
-static Sample *collect(Live *live)
+/* `listed_all` is cleared unless every task that ran has a row. */
+static Sample *read_collectors(Live *live, bool *listed_all)
 {
     const uint64_t now = kernel_clock();
     Sample *sample = start_sample(live, (double)(now - live->since) / 1e9);
     live->since = now;
     uint64_t idle_time = 0;
     if (live->ledger) {
-        ledger_read(live->ledger, sample);
+        *listed_all &= ledger_read(live->ledger, sample);
     } else if (live->cpus) {
         cpus_read(live->cpus, sample, NULL, NULL);
         if (live->rest.plan || has_busy_slot(live->plan))
@@ -248,9 +249,42 @@ static Sample *collect(Live *live)
     return sample;
 }
 
+/* Seconds that grow only while perftop itself is off the CPU. */
+static double time_away(void)
+{
+    uint64_t own = 0;
+    process_clock(0, &own);
+    return (double)g_get_monotonic_time() / 1e6 - (double)own / 1e9;
+}
+
+/*
+ * A stop or a wait for the CPU in mid-read would give the counters read after it more time than
+ * the interval has. So the interval goes on until a read ends it cleanly. Reads that are all held
+ * up delay both ends of an interval alike, so each further one is allowed more.
+ */
+static Sample *collect(Live *live)
+{
+
+    const double tolerated_seconds = 0.0005;
+    bool listed_all = live->ledger || live->tasks;
+    double away = time_away();
+    Sample *sample = read_collectors(live, &listed_all);
+    double tolerated_share = 0.05;
+    while (time_away() - away > MAX(tolerated_share * sample->seconds, tolerated_seconds)) {
+        tolerated_share *= 4;
+        away = time_away();
+        g_autoptr(Sample) sequel = read_collectors(live, &listed_all);
+        sample_extend(sample, sequel);
+    }
+    if (listed_all)
+        roster_add_resting(live->roster, sample);
+    return sample;
+}
+
 void live_restart(Source *source)
 {
     Live *live = (Live *)source;
+    live->since = kernel_clock();
     sample_free(collect(live));
     live->started = true;
     roster_discard_tick(live->roster);

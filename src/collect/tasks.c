@@ -291,7 +291,6 @@ void tasks_read(Tasks *tasks, Sample *sample)
         add_family_rest(tasks, sample, first_row, time);
     if (tasks->escaped > 0)
         add_uncounted(tasks, row_blank(ROW_OTHER), tasks->escaped, READING_APPROXIMATE, sample);
-    roster_add_resting(tasks->watching.roster, sample);
     tasks->watching.before_exec = false;
     enqueue(tasks, false);
 }

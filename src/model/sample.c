@@ -92,6 +92,31 @@ void sample_add_resting_row(Sample *sample, const Row *row)
         readings[c].flags = sample_counter(sample, c)->task_flags;
 }
 
+static Reading *row_to_extend(Sample *sample, const Row *row)
+{
+    for (size_t r = 0; row->kind == ROW_CPU && r < sample->rows->len; r++) {
+        Row *earlier = sample_row(sample, r);
+        if (earlier->kind == ROW_CPU && earlier->cpu == row->cpu) {
+            earlier->time += row->time;
+            return sample_readings(sample, r);
+        }
+    }
+    return sample_add_row(sample, row);
+}
+
+void sample_extend(Sample *sample, const Sample *sequel)
+{
+    sample->time = sequel->time;
+    sample->seconds += sequel->seconds;
+    for (size_t c = 0; c < sample->counters->len; c++)
+        sample_counter(sample, c)->seconds = sample->seconds;
+    for (size_t r = 0; r < sequel->rows->len; r++) {
+        Reading *sums = row_to_extend(sample, sample_row(sequel, r));
+        for (size_t c = 0; c < sample->counters->len; c++)
+            reading_add(&sums[c], &sample_readings(sequel, r)[c]);
+    }
+}
+
 void sample_linger(Sample *sample, const Sample *previous)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);

@@ -69,6 +69,9 @@ Reading *sample_add_row(Sample *sample, const Row *row);
 /* Adds a task that did not run: true zeros wherever tasks are counted. */
 void sample_add_resting_row(Sample *sample, const Row *row);
 
+/* Adds the interval that follows, which has the same counters. A CPU keeps its one row. */
+void sample_extend(Sample *sample, const Sample *sequel);
+
 /* Keeps, for a few ticks and at rest, the tasks that were in `previous` and are not in `sample`. */
 void sample_linger(Sample *sample, const Sample *previous);
 

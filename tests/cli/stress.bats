@@ -5,8 +5,9 @@ load ../helpers
 
 # No row ran for longer than the interval allows, and nothing is negative.
 is_plausible() {
-    holds "length > 0 and all(.counts[] | . == null or . >= 0) and
-        all((.counts[\"task-clock\"] // 0) <= (.seconds + 0.3) * 1e9 * $(getconf _NPROCESSORS_ONLN))"
+    holds 'length > 0'
+    no_row 'any(.counts[]; . != null and . < 0)'
+    no_row ".counts[\"task-clock\"] > (.seconds + 0.3) * 1e9 * $(getconf _NPROCESSORS_ONLN)"
 }
 
 has_ended() {
@@ -29,6 +30,20 @@ storms() {
 }
 @test "task: storms, pid reuse, 64 descriptors, a 0.01 s delay, SIGSTOP and SIGCONT" { storms task; }
 @test "bpf: storms, pid reuse, 64 descriptors, a 0.01 s delay, SIGSTOP and SIGCONT" { storms bpf; }
+
+held_up_in_mid_read() {
+    needs_collector "$1"
+    strace -o trace true || skip "cannot trace"
+    # Each read takes its time stamp, and then opens this file before it asks any counter.
+    ASAN_OPTIONS=detect_leaks=0 strace -o trace -P /sys/devices/system/cpu/online -e trace=openat \
+        -e inject=openat:delay_exit=600000:when=12+12 \
+        perftop -q -f json -o out.json -n 20 -d 0.01 --collector "$1" --by cpu -e task-clock
+    grep -q DELAYED trace
+    holds 'map(.seconds) | max > 0.6'
+    no_row '.counts["task-clock"] / 1e9 - .seconds | fabs > 0.3'
+}
+@test "task: a stop in mid-read puts no count into the wrong interval" { held_up_in_mid_read task; }
+@test "bpf: a stop in mid-read puts no count into the wrong interval" { held_up_in_mid_read bpf; }
 
 crowded() {
     needs_collector "$1"
