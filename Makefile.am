@@ -20,10 +20,12 @@ libmodel_a_SOURCES = \
 	src/model/cells.c \
 	src/model/column.c src/model/column.h \
 	src/model/error.h \
+	src/model/facts.c src/model/facts.h \
 	src/model/format.c src/model/format.h \
 	src/model/formula.c src/model/formula.h \
 	src/model/grouping.c src/model/grouping.h \
 	src/model/history.c src/model/history.h \
+	src/model/ids.c src/model/ids.h \
 	src/model/layout.c src/model/layout.h \
 	src/model/lookup.c \
 	src/model/machine.c src/model/machine.h \
@@ -34,6 +36,7 @@ libmodel_a_SOURCES = \
 	src/model/sort.c \
 	src/model/source.h \
 	src/model/table.c src/model/table.h \
+	src/model/text.c src/model/text.h \
 	src/model/totals.c src/model/totals.h \
 	src/model/view.h
 nodist_libmodel_a_SOURCES = generated/grammar.c
@@ -62,7 +65,6 @@ libperftop_a_SOURCES = \
 	src/collect/counters.c src/collect/counters.h \
 	src/collect/cpus.c src/collect/cpus.h \
 	src/collect/details.c src/collect/details.h \
-	src/collect/facts.c \
 	src/collect/group.c src/collect/group.h \
 	src/collect/identity.c \
 	src/collect/launcher.c src/collect/launcher.h \
@@ -75,7 +77,7 @@ libperftop_a_SOURCES = \
 	src/collect/remainder.c src/collect/remainder.h \
 	src/collect/roster.c src/collect/roster.h \
 	src/collect/sampler.c src/collect/sampler.h \
-	src/collect/survey.h \
+	src/collect/survey.c src/collect/survey.h \
 	src/collect/switches.h \
 	src/collect/symbols.h \
 	src/collect/target.h \

@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include "model/error.h"
+#include "model/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

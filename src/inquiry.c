@@ -5,6 +5,7 @@
 #include "events/tracepoint.h"
 #include "model/error.h"
 #include "model/names.h"
+#include "model/text.h"
 #include "record/codec.h"
 
 #include <inttypes.h>
@@ -232,7 +233,7 @@ void inquiry_info(const Machine *machine, const Options *options)
     g_autoptr(json_t) object = json_object();
     set_text(object, "host", machine->host);
     for (size_t i = 0; i < machine->facts->len; i++) {
-        const Fact *fact = &g_array_index(machine->facts, Fact, i);
+        const Fact *fact = facts_at(machine->facts, i);
         json_t *section = json_object_get(object, fact->section);
         if (!json_is_object(section))
             json_object_set_new(object, fact->section, section = json_object());

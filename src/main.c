@@ -3,6 +3,7 @@
 #include "collect/survey.h"
 #include "inquiry.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "record/replay.h"
 #include "ui/ui.h"
 

@@ -4,6 +4,7 @@
 #include "events/tracepoint.h"
 #include "model/error.h"
 #include "model/names.h"
+#include "model/text.h"
 #include "record/replay.h"
 
 #include <string.h>
@@ -155,13 +156,6 @@ static bool fill_screen(Monitor *monitor, const Screen *screen, GPtrArray *colum
     return true;
 }
 
-static void replace_text(char **field, const char *text)
-{
-    char *copy = g_strdup(text);
-    g_free(*field);
-    *field = copy;
-}
-
 bool monitor_show_screen(Monitor *monitor, const char *name, GError **error)
 {
     const Library *library = monitor->settings.library;
@@ -183,8 +177,8 @@ bool monitor_show_screen(Monitor *monitor, const char *name, GError **error)
     g_ptr_array_unref(monitor->columns);
     monitor->columns = g_steal_pointer(&columns);
     monitor_edit_columns(monitor);
-    replace_text(&monitor->screen, screen->name);
-    replace_text(&monitor->sort, screen->sort);
+    text_set(&monitor->screen, screen->name);
+    text_set(&monitor->sort, screen->sort);
     tell_problems(monitor, 0);
     return true;
 }
@@ -214,7 +208,7 @@ void monitor_follow_recording(Monitor *monitor)
         g_ptr_array_unref(monitor->columns);
         monitor->columns = g_steal_pointer(&columns);
         if (!monitor->sort_chosen)
-            replace_text(&monitor->sort, sort);
+            text_set(&monitor->sort, sort);
     } else if (columns) {
         for (size_t c = 0; c < monitor->columns->len; c++)
             monitor_check_column(monitor, monitor->columns->pdata[c], NULL);
@@ -225,7 +219,7 @@ bool monitor_sort_by(Monitor *monitor, const char *name, Grouping by, GError **e
 {
     if (!check_sort(monitor->columns, name, by, error))
         return false;
-    replace_text(&monitor->sort, name);
+    text_set(&monitor->sort, name);
     monitor->sort_chosen = true;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "collect/cgroups.h"
 #include "model/error.h"
+#include "model/ids.h"
 #include "model/names.h"
 #include "settings.h"
 

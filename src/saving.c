@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/names.h"
+#include "model/text.h"
 #include "settings.h"
 
 #include <errno.h>
@@ -92,9 +93,7 @@ char *screen_save(Library *library, const char *name, const GPtrArray *columns, 
         return NULL;
 
     Screen *screen = library_define_screen(library, name);
-    g_free(screen->columns);
-    g_free(screen->sort);
-    screen->columns = g_steal_pointer(&list);
-    screen->sort = g_strdup(sort);
+    text_set(&screen->columns, list);
+    text_set(&screen->sort, sort);
     return g_steal_pointer(&path);
 }

@@ -35,7 +35,7 @@ static int current_position(const Table *table)
 
 static void sort_by_name(Ui *ui, const char *name)
 {
-    ui_set_text(ui->in_cpus ? &ui->cpu_sort : &ui->monitor->sort, name);
+    text_set(ui->in_cpus ? &ui->cpu_sort : &ui->monitor->sort, name);
     ui->monitor->sort_chosen |= !ui->in_cpus;
     ui_pane(ui)->view.reverse = false;
     ui->stale = true;
@@ -121,7 +121,7 @@ bool remove_column(Ui *ui, const Column *column)
     }
     if (ui->monitor->sort && (name_equal(ui->monitor->sort, column->name) ||
                               name_equal(ui->monitor->sort, column->title)))
-        ui_set_text(&ui->monitor->sort, NULL);
+        text_set(&ui->monitor->sort, NULL);
     g_ptr_array_remove(ui->monitor->columns, (void *)column);
     monitor_edit_columns(ui->monitor);
     columns_changed(ui);
@@ -162,7 +162,7 @@ static bool accept_save(Ui *ui, const char *name, GError **error)
     g_autofree char *path =
         screen_save(monitor->settings.library, name, monitor->columns, monitor->sort, error);
     if (path) {
-        ui_set_text(&monitor->screen, name);
+        text_set(&monitor->screen, name);
         ui_say(ui, "Saved; -S %s shows it. %s", name, path);
     }
     return path != NULL;
@@ -198,7 +198,7 @@ void move_column(Ui *ui, int steps)
     Column *column = g_ptr_array_steal_index(columns, (guint)from);
     g_ptr_array_insert(columns, to, column);
     if (!ui->in_cpus)
-        ui_set_text(&ui->monitor->sort, column->name);
+        text_set(&ui->monitor->sort, column->name);
     monitor_edit_columns(ui->monitor);
     ui->stale = true;
 }

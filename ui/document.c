@@ -8,7 +8,7 @@
 typedef struct {
     Overlay overlay;
     const char *title;
-    Machine *facts;
+    GArray *facts;
     Cursor cursor; /* on the first line shown */
     size_t length; /* in lines, as last drawn */
 } Document;
@@ -27,12 +27,12 @@ static void draw_line(Ui *ui, Document *document, Style style, const char *name,
 static void document_draw(Overlay *overlay, Ui *ui)
 {
     Document *document = (Document *)overlay;
-    const GArray *facts = document->facts->facts;
+    const GArray *facts = document->facts;
     const int indent = MIN(22, COLS / 3);
     pen_cell((Pen[]){pen_at(&ui->terminal, 0, 0)}, STYLE_HEADING, document->title, COLS, false);
     document->length = 0;
     for (size_t i = 0; i < facts->len; i++) {
-        const Fact *fact = &g_array_index(facts, Fact, i);
+        const Fact *fact = facts_at(facts, i);
         if (i == 0 || strcmp(fact->section, fact[-1].section) != 0) {
             document->length += i > 0;
             draw_line(ui, document, STYLE_STRONG, fact->section, indent, NULL);
@@ -64,31 +64,31 @@ static void document_press(Overlay *overlay, Ui *ui G_GNUC_UNUSED, Key key)
 
 static void document_free(Overlay *overlay)
 {
-    machine_free(((Document *)overlay)->facts);
+    g_array_unref(((Document *)overlay)->facts);
     g_free(overlay);
 }
 
-static Machine *document_open(Ui *ui, const char *title)
+static GArray *document_open(Ui *ui, const char *title)
 {
     Document *document = g_new(Document, 1);
     *document = (Document){.overlay = {document_draw, document_press, document_free, true, false},
                            .title = title,
-                           .facts = machine_new(NULL, NULL, NULL)};
+                           .facts = facts_new()};
     ui->overlay = &document->overlay;
     return document->facts;
 }
 
-static void explain_column(Machine *facts, const Column *column)
+static void explain_column(GArray *facts, const Column *column)
 {
     const char *section = "Columns";
-    machine_add_fact(facts, section, column->title, "%s",
-                     column->help       ? column->help
-                     : column->is_event ? "An event"
-                                        : "A metric");
+    facts_add(facts, section, column->title, "%s",
+              column->help       ? column->help
+              : column->is_event ? "An event"
+                                 : "A metric");
     if (column->formula)
-        machine_add_fact(facts, section, "", "%s = %s", column->name, column->formula->text->str);
+        facts_add(facts, section, "", "%s = %s", column->name, column->formula->text->str);
     if (column->problem)
-        machine_add_fact(facts, section, "", "Not counted: %s", column->problem);
+        facts_add(facts, section, "", "Not counted: %s", column->problem);
 }
 
 void help_open(Ui *ui, int unused G_GNUC_UNUSED)
@@ -102,15 +102,14 @@ void help_open(Ui *ui, int unused G_GNUC_UNUSED)
         {"[idle]", "the CPUs' idle loop"},
         {"[other]", "work that no listed task owns"},
     };
-    Machine *facts =
+    GArray *facts =
         document_open(ui, " Help: keys, then marks, then the columns and their formulas");
     for (const Action *action = actions; action->run; action++)
         if (action->key_names)
-            machine_add_fact(facts, "Keys", action->key_names, "%s", action->help);
-    machine_add_fact(facts, "Keys", "mouse",
-                     "click a heading, row, screen or key; the wheel moves");
+            facts_add(facts, "Keys", action->key_names, "%s", action->help);
+    facts_add(facts, "Keys", "mouse", "click a heading, row, screen or key; the wheel moves");
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        machine_add_fact(facts, "Marks", marks[i][0], "%s", marks[i][1]);
+        facts_add(facts, "Marks", marks[i][0], "%s", marks[i][1]);
     for (size_t c = 0; c < ui->monitor->columns->len; c++) {
         const Column *column = ui->monitor->columns->pdata[c];
         explain_column(facts, column);
@@ -122,20 +121,20 @@ void help_open(Ui *ui, int unused G_GNUC_UNUSED)
 void machine_open(Ui *ui, int unused G_GNUC_UNUSED)
 {
     Monitor *monitor = ui->monitor;
-    Machine *facts = document_open(ui, " This machine");
+    GArray *facts = document_open(ui, " This machine");
     if (monitor->events) {
         monitor->needs.facts = true;
         monitor_apply(monitor, NULL);
     }
     const GArray *known = monitor->source->machine->facts;
     for (size_t i = 0; i < known->len; i++) {
-        const Fact *fact = &g_array_index(known, Fact, i);
-        machine_add_fact(facts, fact->section, fact->name, "%s", fact->text);
+        const Fact *fact = facts_at(known, i);
+        facts_add(facts, fact->section, fact->name, "%s", fact->text);
     }
     g_autofree char *counting = monitor->events ? live_describe(monitor->source) : g_strdup("");
     g_auto(GStrv) lines = g_strsplit(counting, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) parts = g_strsplit(*line, ":", 2);
-        machine_add_fact(facts, "Counting now", parts[0], "%s", g_strchug(parts[1]));
+        facts_add(facts, "Counting now", parts[0], "%s", g_strchug(parts[1]));
     }
 }

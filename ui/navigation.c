@@ -56,7 +56,7 @@ void drill_in(Ui *ui, int unused G_GNUC_UNUSED)
 void go_back(Ui *ui, int unused G_GNUC_UNUSED)
 {
     if (ui->filter && ui->filtered_depth >= ui->levels->len)
-        ui_set_text(&ui->filter, NULL);
+        text_set(&ui->filter, NULL);
     else if (ui->levels->len > 1)
         g_ptr_array_set_size(ui->levels, (int)ui->levels->len - 1);
     ui->stale = true;
@@ -92,7 +92,7 @@ static bool find_from(Ui *ui, size_t start)
 
 static bool accept_search(Ui *ui, const char *text, GError **error)
 {
-    ui_set_text(&ui->search, text);
+    text_set(&ui->search, text);
     return !*text || find_from(ui, 0) ||
            FAIL(error, ERROR_USAGE, "no row matches; i lists idle tasks too");
 }
@@ -110,7 +110,7 @@ void search_next(Ui *ui, int unused G_GNUC_UNUSED)
 
 static bool accept_filter(Ui *ui, const char *text, GError **error G_GNUC_UNUSED)
 {
-    ui_set_text(&ui->filter, text);
+    text_set(&ui->filter, text);
     ui->filtered_depth = ui->levels->len;
     ui->stale = true;
     return true;

@@ -38,7 +38,7 @@ void page_free(Page *page)
         return;
     free_tables(page);
     stop_sampling(page);
-    machine_free(page->details);
+    g_clear_pointer(&page->details, g_array_unref);
     sample_free(page->last);
     sample_free(page->final);
     g_free(page->name);
@@ -58,10 +58,10 @@ static bool read_details(const Ui *ui, Page *page, bool exited)
 {
     if (!ui->monitor->events || exited)
         return !exited;
-    g_autoptr(Machine) details = machine_new(NULL, NULL, NULL);
+    g_autoptr(GArray) details = facts_new();
     if (!details_read(page->pid, details))
         return false;
-    machine_free(page->details);
+    g_clear_pointer(&page->details, g_array_unref);
     page->details = g_steal_pointer(&details);
     return true;
 }
@@ -76,10 +76,10 @@ void page_take_sample(Ui *ui, Page *page)
             continue;
         listed |= row->time > 0;
         exited |= row->exited && row_is_main(row);
-        ui_set_text(&page->name, row->command);
-        ui_set_text(&page->user, row->user);
+        text_set(&page->name, row->command);
+        text_set(&page->user, row->user);
         if (row->cgroup)
-            ui_set_text(&page->cgroup, row->cgroup);
+            text_set(&page->cgroup, row->cgroup);
     }
     if (page->final && !listed)
         return;
@@ -123,7 +123,7 @@ size_t page_list_length(const Page *page)
 {
     if (page->tab == TAB_FUNCTIONS)
         return page->profile ? page->profile->spots->len : 0;
-    return page->details ? page->details->facts->len : 0;
+    return page->details ? page->details->len : 0;
 }
 
 /* A ratio is sampled on the first event that it names, which is what it is a ratio of. */

@@ -8,8 +8,8 @@ enum { TITLE_WIDTH = 12, FIGURES_WIDTH = TITLE_WIDTH + 3 * (VALUE_WIDTH + 1) + 1
 
 static const char *detail(const Page *page, const char *name)
 {
-    for (size_t i = 0; page->details && i < page->details->facts->len; i++) {
-        const Fact *fact = &g_array_index(page->details->facts, Fact, i);
+    for (size_t i = 0; page->details && i < page->details->len; i++) {
+        const Fact *fact = facts_at(page->details, i);
         if (strcmp(fact->section, "Process") == 0 && strcmp(fact->name, name) == 0)
             return fact->text;
     }
@@ -186,8 +186,8 @@ static void draw_memory(Ui *ui, Page *page, Band band)
     /* Sizes flow across the lines, and each range has a line of its own. */
     int line = -(int)MIN(page->cursor.index, 16);
     pen.x = 0;
-    for (size_t i = 0; i < page->details->facts->len; i++) {
-        const Fact *fact = &g_array_index(page->details->facts, Fact, i);
+    for (size_t i = 0; i < page->details->len; i++) {
+        const Fact *fact = facts_at(page->details, i);
         const bool is_range = strcmp(fact->section, "Ranges") == 0;
         if (!is_range && strcmp(fact->section, "Memory") != 0)
             continue;

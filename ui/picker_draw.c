@@ -50,7 +50,7 @@ static size_t forecast_turns(Picker *picker, Ui *ui, const char *name)
     columns_add(monitor->columns, monitor->settings.library, name, NULL);
     picker->turns = live_turns_for(monitor->source, monitor->columns);
     g_ptr_array_set_size(monitor->columns, count);
-    ui_set_text(&picker->forecast_for, name);
+    text_set(&picker->forecast_for, name);
     return picker->turns;
 }
 

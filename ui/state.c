@@ -7,13 +7,6 @@
 
 enum { CPU_TICKS = 120, TASK_TICKS = 300, TASKS_REMEMBERED = 128, EXITED_ON_SCREEN = 2000 };
 
-void ui_set_text(char **field, const char *text)
-{
-    char *copy = text && *text ? g_strdup(text) : NULL;
-    g_free(*field);
-    *field = copy;
-}
-
 void ui_say(Ui *ui, const char *format, ...)
 {
     va_list arguments;

@@ -33,10 +33,10 @@ typedef struct {
     char *user;
     char *cgroup;
     PageTab tab;
-    Cursor cursor;    /* of the tabs other than that of the threads */
-    Machine *details; /* see details_read(); NULL in a replay */
-    Sample *last;     /* the latest that has the process in it */
-    Sample *final;    /* the totals, once it has exited */
+    Cursor cursor;   /* of the tabs other than that of the threads */
+    GArray *details; /* see details_read(); NULL in a replay */
+    Sample *last;    /* the latest that has the process in it */
+    Sample *final;   /* the totals, once it has exited */
     Sampler *sampler;
     char *sampled; /* the event that the sampler was asked for */
     const Profile *profile;
@@ -137,7 +137,6 @@ const Sample *ui_totals(const Ui *ui);
 void ui_push_level(Ui *ui, View view, char *title);
 void ui_open_page(Ui *ui, const Row *row);
 void level_free(void *data);
-void ui_set_text(char **field, const char *text);
 
 /* frame.c */
 void frame_draw(Ui *ui);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/format.h"
+#include "model/text.h"
 
 #include <curses.h>
 

@@ -141,14 +141,14 @@ static void start(Ui *ui, const Options *options)
     View view = options->view;
     if (grouping_is_of_cpus(view.by)) {
         ui->cpus.view.by = view.by;
-        ui_set_text(&ui->cpu_sort, view.sort);
+        text_set(&ui->cpu_sort, view.sort);
         ui->in_cpus = true;
     }
     view.by = grouping_is_of_tasks(view.by) ? view.by : BY_PROCESS;
     const bool in_cpus = ui->in_cpus;
     ui_push_level(ui, view, NULL);
     ui->in_cpus = in_cpus;
-    ui_set_text(&ui->filter, view.filter);
+    text_set(&ui->filter, view.filter);
     ui->filtered_depth = 1;
     ui_forget_past(ui);
 

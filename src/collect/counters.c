@@ -2,7 +2,7 @@
 
 #include "collect/group.h"
 #include "events/pmu.h"
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "collect/procfs.h"
 #include "events/sysfs.h"
 #include "model/error.h"
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <errno.h>
 #include <stdlib.h>

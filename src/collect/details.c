@@ -8,32 +8,31 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_command_line(int proc, int32_t pid, Machine *facts)
+static void add_command_line(int proc, int32_t pid, GArray *facts)
 {
     char line[4096] = {0};
     procfs_read(proc, pid, 0, "cmdline", line, sizeof line - 1);
     for (char *end = line + strlen(line); *line && end[1]; end += strlen(end))
         *end = ' ';
     if (*line)
-        machine_add_fact(facts, "Process", "command", "%s", line);
+        facts_add(facts, "Process", "command", "%s", line);
 
     char target[4096] = {0};
     g_autofree char *link = g_strdup_printf("%d/exe", pid);
     if (readlinkat(proc, link, target, sizeof target - 1) > 0)
-        machine_add_fact(facts, "Process", "executable", "%s", target);
+        facts_add(facts, "Process", "executable", "%s", target);
 }
 
-static void add_text_field(Machine *facts, const char *status, const char *heading,
-                           const char *name)
+static void add_text_field(GArray *facts, const char *status, const char *heading, const char *name)
 {
     const char *line = strstr(status, heading);
     if (line) {
         line += strlen(heading);
-        machine_add_fact(facts, "Process", name, "%.*s", (int)strcspn(line, "\n"), line);
+        facts_add(facts, "Process", name, "%.*s", (int)strcspn(line, "\n"), line);
     }
 }
 
-static void add_size(Machine *facts, const char *name, int64_t kibibytes)
+static void add_size(GArray *facts, const char *name, int64_t kibibytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;
@@ -41,11 +40,11 @@ static void add_size(Machine *facts, const char *name, int64_t kibibytes)
     for (; tenths >= 10240 && unit + 1 < G_N_ELEMENTS(units); unit++)
         tenths /= 1024;
     if (kibibytes >= 0)
-        machine_add_fact(facts, "Memory", name, "%" PRId64 ".%" PRId64 " %s", tenths / 10,
-                         tenths % 10, units[unit]);
+        facts_add(facts, "Memory", name, "%" PRId64 ".%" PRId64 " %s", tenths / 10, tenths % 10,
+                  units[unit]);
 }
 
-static void add_memory(Machine *facts, const char *status)
+static void add_memory(GArray *facts, const char *status)
 {
     static const char *const fields[][2] = {
         {"size", "VmSize"},           {"peak", "VmPeak"}, {"resident", "VmRSS"},
@@ -78,14 +77,14 @@ static uint64_t find_bss_end(int proc, int32_t pid, uint64_t data_end)
     return bss_end;
 }
 
-static void add_range(Machine *facts, const char *name, uint64_t start, uint64_t end)
+static void add_range(GArray *facts, const char *name, uint64_t start, uint64_t end)
 {
     /* The kernel shows 0 or 1 to those who may not know. */
     if (start > 1 && end >= start)
-        machine_add_fact(facts, "Ranges", name, "%" PRIx64 "-%" PRIx64, start, end);
+        facts_add(facts, "Ranges", name, "%" PRIx64 "-%" PRIx64, start, end);
 }
 
-static void add_ranges(int proc, int32_t pid, Machine *facts)
+static void add_ranges(int proc, int32_t pid, GArray *facts)
 {
     enum { FIRST = 2, TEXT = 26 - FIRST, DATA = 45 - FIRST };
     char stat[1280];
@@ -101,7 +100,7 @@ static void add_ranges(int proc, int32_t pid, Machine *facts)
     add_range(facts, "bss", data_end, find_bss_end(proc, pid, data_end));
 }
 
-bool details_read(int32_t pid, Machine *facts)
+bool details_read(int32_t pid, GArray *facts)
 {
     const int proc = procfs_open();
     char status[16384];

@@ -1,7 +1,7 @@
 #include "collect/plan.h"
 
 #include "collect/probe.h"
-#include "model/names.h"
+#include "model/text.h"
 
 #include <string.h>
 
@@ -222,18 +222,13 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 char *plan_signature(const GPtrArray *columns)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     for (size_t c = 0; c < columns->len; c++)
         if (is_counted(columns->pdata[c]))
             g_ptr_array_add(texts, ((const Column *)columns->pdata[c])->formula->text->str);
-    g_ptr_array_sort(texts, compare_texts);
+    g_ptr_array_sort(texts, text_compare_items);
     g_ptr_array_add(texts, NULL);
     return g_strjoinv("\n", (char **)texts->pdata);
 }

@@ -1,7 +1,8 @@
 #include "collect/probe.h"
 
+#include "collect/group.h"
+#include "model/ids.h"
 #include "model/machine.h"
-#include "model/names.h"
 
 #include <sched.h>
 
@@ -21,60 +22,47 @@ static int choose_cpu(const Probe *probe, const Pmu *core)
     return -1;
 }
 
-/* Appends the descriptors to `fds`, and the leader's to `leaders`. */
-static bool open_group(const Probe *probe, const GPtrArray *group, const Pmu *core, int cpu,
-                       GArray *fds, GArray *leaders)
+static bool open_group(const Probe *probe, const GPtrArray *events, const Pmu *core, Group *group)
 {
-    const bool on_cpu = probe->events->access.cpus;
-    int leader = -1;
-    for (size_t i = 0; i < group->len; i++) {
-        const Encoding *encoding = event_encoding_on(group->pdata[i], core);
-        if (!encoding)
-            continue;
-        struct perf_event_attr attr = event_attr(probe->events, group->pdata[i], encoding);
-        attr.disabled = leader < 0;
-        attr.read_format =
-            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-        const int fd = kernel_perf_open(&attr, on_cpu ? -1 : 0, on_cpu ? cpu : -1, leader);
-        if (fd < 0)
+    for (size_t i = 0; i < events->len; i++) {
+        const Encoding *encoding = event_encoding_on(events->pdata[i], core);
+        if (encoding && group_add(group, event_attr(probe->events, events->pdata[i], encoding), 0))
             return false;
-        g_array_append_val(fds, fd);
-        leader = leader < 0 ? fd : leader;
     }
-    if (leader >= 0) {
-        kernel_perf_enable(leader, true);
-        g_array_append_val(leaders, leader);
-    }
+    if (group->count > 0)
+        group_enable(group, true);
     return true;
 }
 
-static bool all_run(const GArray *leaders, size_t members)
+static bool all_run(Group *groups, int copies)
 {
-    g_autofree uint64_t *words = g_new0(uint64_t, 3 + members);
-    for (size_t i = 0; i < leaders->len; i++) {
-        kernel_perf_read(g_array_index(leaders, int, i), words, (3 + members) * sizeof *words);
-        if (words[2] == 0 || (leaders->len > 1 && words[2] < words[1] - words[1] / 100))
+    for (Group *group = groups; group < groups + copies && group->count > 0; group++) {
+        group_read(group);
+        const uint64_t enabled = group->enabled.now;
+        if (group->running.now == 0 || (copies > 1 && group->running.now < enabled - enabled / 100))
             return false;
     }
     return true;
 }
 
-static Fit try_on(const Probe *probe, const GPtrArray *group, const Pmu *core, int cpu)
+static Fit try_on(const Probe *probe, const GPtrArray *events, const Pmu *core, int cpu)
 {
-    g_autoptr(GArray) fds = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autoptr(GArray) leaders = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autofree Group *groups = g_new0(Group, (size_t)probe->copies);
     Fit fit = FIT_RUNS;
-    for (int copy = 0; copy < probe->copies && fit == FIT_RUNS; copy++)
-        if (!open_group(probe, group, core, cpu, fds, leaders))
+    for (int copy = 0; copy < probe->copies && fit == FIT_RUNS; copy++) {
+        groups[copy] = probe->events->access.cpus ? (Group){.pid = -1, .cpu = cpu}
+                                                  : (Group){.pid = 0, .cpu = -1};
+        if (!open_group(probe, events, core, &groups[copy]))
             fit = FIT_REFUSED;
+    }
 
     const int64_t deadline = g_get_monotonic_time() + (probe->patient ? PATIENCE_MICROSECONDS : 0);
-    while (fit == FIT_RUNS && !all_run(leaders, group->len))
+    while (fit == FIT_RUNS && !all_run(groups, probe->copies))
         if (g_get_monotonic_time() >= deadline)
             fit = FIT_NEVER_RUNS;
 
-    for (size_t i = fds->len; i-- > 0;)
-        kernel_perf_close(g_array_index(fds, int, i));
+    for (int copy = 0; copy < probe->copies; copy++)
+        group_close(&groups[copy]);
     return fit;
 }
 

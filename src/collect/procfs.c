@@ -1,50 +1,18 @@
 #include "collect/procfs.h"
 
-#include "model/names.h"
+#include "events/sysfs.h"
+#include "model/ids.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { PATH_SIZE = 96 };
-
-/* Our NSpid line has one id for each namespace from that of the /proc down to our own. */
-static bool is_ours(int proc)
-{
-    char status[4096];
-    const int fd = openat(proc, "self/status", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const ssize_t length = read(fd, status, sizeof status - 1);
-    close(fd);
-    status[MAX(length, 0)] = '\0';
-    const char *line = strstr(status, "\nNSpid:\t");
-    return !line || line[8 + strspn(line + 8, G_CSET_DIGITS)] == '\n';
-}
-
-int procfs_open(void)
-{
-    const int mounted = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (mounted >= 0 && is_ours(mounted))
-        return mounted;
-    if (mounted >= 0)
-        close(mounted);
-
-    /* Another namespace's names must not go on our ids. Root can have a private /proc. */
-    const int context = fsopen("proc", FSOPEN_CLOEXEC);
-    if (context < 0)
-        return -1;
-    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
-    const int own = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-    close(context);
-    return own;
-}
 
 static bool read_path(int proc, const char *path, char *text, size_t size, uid_t *owner)
 {
@@ -58,6 +26,28 @@ static bool read_path(int proc, const char *path, char *text, size_t size, uid_t
     close(fd);
     text[MAX(length, 0)] = '\0';
     return length > 0;
+}
+
+/* Our NSpid line has one id for each namespace from that of the /proc down to our own. */
+static bool is_ours(int proc)
+{
+    char status[4096];
+    if (!read_path(proc, "self/status", status, sizeof status, NULL))
+        return false;
+    const char *line = strstr(status, "\nNSpid:\t");
+    return !line || line[8 + strspn(line + 8, G_CSET_DIGITS)] == '\n';
+}
+
+int procfs_open(void)
+{
+    const int mounted = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (mounted >= 0 && is_ours(mounted))
+        return mounted;
+    if (mounted >= 0)
+        close(mounted);
+
+    /* Another namespace's names must not go on our ids. Root can have a private /proc. */
+    return sysfs_mount_privately("proc");
 }
 
 static const char *task_path(char path[PATH_SIZE], int32_t pid, int32_t tid, const char *file)

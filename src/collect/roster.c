@@ -1,7 +1,7 @@
 #include "collect/roster.h"
 
 #include "model/error.h"
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <pwd.h>
 #include <string.h>

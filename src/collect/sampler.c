@@ -1,7 +1,7 @@
 #include "collect/sampler.h"
 
 #include "collect/symbols.h"
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <errno.h>
 #include <poll.h>

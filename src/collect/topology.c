@@ -101,7 +101,7 @@ static void add_cache_level(Machine *machine, hwloc_topology_t topology, int dep
             continue;
         char name[16];
         hwloc_obj_type_snprintf(name, sizeof name, cache, 0);
-        machine_add_fact(machine, "Caches", name, "%s; %d of them", text, run);
+        facts_add(machine->facts, "Caches", name, "%s; %d of them", text, run);
         run = 0;
     }
 }
@@ -119,8 +119,8 @@ void survey_topology_facts(Machine *machine)
     if (!topology)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        machine_add_fact(machine, "Topology", counts[i].name, "%d",
-                         hwloc_get_nbobjs_by_type(topology, counts[i].type));
+        facts_add(machine->facts, "Topology", counts[i].name, "%d",
+                  hwloc_get_nbobjs_by_type(topology, counts[i].type));
     for (int depth = hwloc_topology_get_depth(topology); depth-- > 0;)
         if (hwloc_obj_type_is_cache(hwloc_get_depth_type(topology, depth)))
             add_cache_level(machine, topology, depth);

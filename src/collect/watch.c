@@ -1,6 +1,6 @@
 #include "collect/watch.h"
 
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <errno.h>
 #include <stdlib.h>

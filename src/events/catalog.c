@@ -5,6 +5,7 @@
 #include "events/pmu.h"
 #include "events/tracepoint.h"
 #include "model/names.h"
+#include "model/text.h"
 
 #include <string.h>
 

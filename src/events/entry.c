@@ -1,6 +1,6 @@
 #include "events/entry.h"
 
-#include "model/names.h"
+#include "model/text.h"
 
 #include <string.h>
 

@@ -3,7 +3,9 @@
 #include "events/generic.h"
 #include "events/sysfs.h"
 #include "model/error.h"
+#include "model/ids.h"
 #include "model/names.h"
+#include "model/text.h"
 
 #include <string.h>
 

@@ -1,10 +1,13 @@
 #include "events/sysfs.h"
 
 #include "events/kernel.h"
+#include "model/ids.h"
 #include "model/machine.h"
 #include "model/names.h"
 
 #include <string.h>
+#include <sys/mount.h>
+#include <unistd.h>
 
 G_GNUC_PRINTF(1, 0) static char *make_path(const char *format, va_list arguments)
 {
@@ -77,4 +80,15 @@ char *sysfs_find(const char *name, const char *format, ...)
         if (name_equal(names->pdata[i], name))
             return g_ptr_array_steal_index(names, i);
     return NULL;
+}
+
+int sysfs_mount_privately(const char *type)
+{
+    const int context = fsopen(type, FSOPEN_CLOEXEC);
+    if (context < 0)
+        return -1;
+    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
+    const int root = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+    close(context);
+    return root;
 }

@@ -1,4 +1,4 @@
-/* Small files and folders of /sys and /proc. Each function takes its path as a printf format. */
+/* Small files and folders of /sys and /proc. Paths are given as printf formats. */
 #pragma once
 
 #include <glib.h>
@@ -16,3 +16,6 @@ GPtrArray *sysfs_list(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* The name in the folder that equals `name` as name_equal() has it, or NULL. */
 char *sysfs_find(const char *name, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A handle on a file system such as "proc" that leaves the mount table alone; -1 unless root. */
+int sysfs_mount_privately(const char *type);

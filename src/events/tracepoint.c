@@ -2,13 +2,12 @@
 
 #include "events/sysfs.h"
 #include "model/error.h"
+#include "model/text.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <unistd.h>
 
-/* Where tracefs is not mounted, root can have a handle on it that leaves the mount table alone. */
 static int open_tracefs(void)
 {
     static const char *const mounts[] = {"/sys/kernel/tracing", "/sys/kernel/debug/tracing"};
@@ -17,13 +16,7 @@ static int open_tracefs(void)
         if (access(events, R_OK) == 0)
             return open(mounts[i], O_PATH | O_CLOEXEC);
     }
-    const int context = fsopen("tracefs", FSOPEN_CLOEXEC);
-    if (context < 0)
-        return -1;
-    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
-    const int root = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-    close(context);
-    return root;
+    return sysfs_mount_privately("tracefs");
 }
 
 const char *tracepoints_problem(Events *events)
@@ -66,18 +59,13 @@ static char *describe(const char *system, const char *point)
     return g_strdup_printf("Returns from the %s system call", point + strlen("sys_exit_"));
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 void tracepoints_list(Events *events, GPtrArray *entries)
 {
     if (tracepoints_problem(events))
         return;
     g_autofree char *text = sysfs_read(TRACEFS "/available_events", events->tracefs);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
-    qsort(lines, g_strv_length(lines), sizeof *lines, compare_lines);
+    qsort(lines, g_strv_length(lines), sizeof *lines, text_compare_items);
     for (char **line = lines; *line; line++) {
         g_autofree char *system = g_strndup(*line, strcspn(*line, ":"));
         if (strchr(*line, ':'))

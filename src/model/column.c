@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/names.h"
+#include "model/text.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Values and untrusted text, made fit to show. Nothing here depends on the locale. */
+/* Numbers and times as text. Nothing here depends on the locale. */
 #pragma once
 
 #include "model/reading.h"
@@ -24,16 +24,3 @@ const char *format_number(char buffer[NUMBER_SIZE], double number);
 
 /* "2027-01-02T11:24:35.250Z" from microseconds since 1970. */
 const char *format_time(char buffer[NUMBER_SIZE], int64_t time);
-
-/*
- * Appends at most `width` terminal cells of `text` and returns how many. Whatever a terminal could
- * take for a command, and with `ascii` all else beyond ASCII too, becomes "?".
- */
-int text_append_safe(GString *out, const char *text, int width, bool ascii);
-
-/* Likewise, padded to `width`: on the left if `right_aligned`. */
-void text_append_padded(GString *out, const char *text, int width, bool right_aligned, bool ascii);
-char *text_safe(const char *text);
-
-/* A cgroup's unit or container id in short form: "nginx.service", "docker:1a2b3c4d5e6f". */
-char *cgroup_short_name(const char *path);

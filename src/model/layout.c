@@ -1,5 +1,7 @@
 #include "model/layout.h"
 
+#include "model/text.h"
+
 #include <string.h>
 
 enum {

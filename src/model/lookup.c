@@ -1,6 +1,7 @@
 /* What front ends ask of a finished table. */
 #include "model/names.h"
 #include "model/table.h"
+#include "model/text.h"
 
 #include <string.h>
 

@@ -12,7 +12,7 @@ Machine *machine_new(const char *host, const char *model, const char *identity)
 {
     Machine *machine = g_new0(Machine, 1);
     machine->places = g_array_new(FALSE, FALSE, sizeof(Place));
-    machine->facts = g_array_new(FALSE, FALSE, sizeof(Fact));
+    machine->facts = facts_new();
     machine->texts = g_string_chunk_new(256);
     machine->host = keep(machine, host);
     machine->model = keep(machine, model);
@@ -42,15 +42,4 @@ const Place *machine_place(const Machine *machine, int32_t cpu)
 {
     return (uint32_t)cpu < machine->places->len ? &g_array_index(machine->places, Place, cpu)
                                                 : &nowhere;
-}
-
-void machine_add_fact(Machine *machine, const char *section, const char *name, const char *format,
-                      ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    const Fact fact = {keep(machine, section), keep(machine, name), keep(machine, text)};
-    g_array_append_vals(machine->facts, &fact, 1);
 }

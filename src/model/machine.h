@@ -1,6 +1,8 @@
 /* The shape of the machine that samples came from. Recordings carry it. */
 #pragma once
 
+#include "model/facts.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,13 +16,6 @@ typedef struct {
     int32_t node;
     const char *kind; /* "P", "E" and so on; NULL if all cores are alike */
 } Place;
-
-/* One line of the machine page. */
-typedef struct {
-    const char *section;
-    const char *name;
-    const char *text;
-} Fact;
 
 typedef struct {
     const char *host;
@@ -38,6 +33,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 /* `cpu` is below CPU_ID_LIMIT. */
 void machine_set_place(Machine *machine, uint32_t cpu, Place place);
 const Place *machine_place(const Machine *machine, int32_t cpu);
-
-void machine_add_fact(Machine *machine, const char *section, const char *name, const char *format,
-                      ...) G_GNUC_PRINTF(4, 5);

@@ -19,11 +19,3 @@ GPtrArray *name_split(const char *list);
 
 /* "; did you mean a or b?" for the candidates nearest to `name`, or "" if none is near. */
 char *name_suggest(const char *name, const GPtrArray *candidates);
-
-bool text_contains(const char *text, const char *part); /* ignoring ASCII case */
-
-/* Parses "0-3,8" into an ascending array of distinct int32_t, each below `limit`. */
-GArray *id_list_parse(const char *text, int32_t limit, GError **error);
-void id_list_sort(GArray *ids);
-bool id_list_has(const GArray *ids, int32_t id);
-char *id_list_format(const GArray *ids);

@@ -1,6 +1,6 @@
 #include "model/table.h"
 
-#include "model/names.h"
+#include "model/text.h"
 
 static bool has_cpu_rows(const Sample *sample)
 {

@@ -1,5 +1,7 @@
 #include "output/output.h"
 
+#include "model/text.h"
+
 #include <string.h>
 
 static void append_text(GString *line, const char *untrusted)

@@ -1,6 +1,7 @@
 #include "output/output.h"
 
 #include "model/layout.h"
+#include "model/text.h"
 
 #include <string.h>
 

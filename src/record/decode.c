@@ -34,7 +34,7 @@ static Machine *decode_machine(json_t *object)
     for (size_t i = 0; i < json_array_size(facts); i++) {
         if (json_unpack(json_array_get(facts, i), "[sss]", &texts[0], &texts[1], &texts[2]) != 0)
             return NULL;
-        machine_add_fact(machine, texts[0], texts[1], "%s", texts[2]);
+        facts_add(machine->facts, texts[0], texts[1], "%s", texts[2]);
     }
     return g_steal_pointer(&machine);
 }

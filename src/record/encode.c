@@ -23,7 +23,7 @@ json_t *encode_machine(const Machine *machine)
     }
     json_t *facts = json_array();
     for (size_t i = 0; i < machine->facts->len; i++) {
-        const Fact *fact = &g_array_index(machine->facts, Fact, i);
+        const Fact *fact = facts_at(machine->facts, i);
         json_array_append_new(facts, json_pack("[sss]", fact->section, fact->name, fact->text));
     }
     return json_pack("{ss ss ss so so}", "host", machine->host, "model", machine->model, "identity",

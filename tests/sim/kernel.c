@@ -8,7 +8,7 @@
  */
 #include "events/kernel.h"
 
-#include "model/names.h"
+#include "model/ids.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 /* Numbers and names, on their way in and out. */
 #include "tests/unit/common.h"
 
+#include "model/ids.h"
 #include "model/names.h"
+#include "model/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "events/pmu.h"
 #include "events/sysfs.h"
 #include "events/tracepoint.h"
-#include "model/names.h"
+#include "model/ids.h"
 
 #include "config.h"
 
@@ -27,17 +27,17 @@ static void add_processor(Machine *machine)
         {"variant", "CPU variant"},     {"stepping", "stepping"},      {"stepping", "CPU revision"},
         {"clock, MHz", "cpu MHz"},
     };
-    machine_add_fact(machine, "Processor", "model", "%s", machine->model);
+    facts_add(machine->facts, "Processor", "model", "%s", machine->model);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         g_autofree char *value = survey_cpuinfo(fields[i][1]);
         if (value)
-            machine_add_fact(machine, "Processor", fields[i][0], "%s", value);
+            facts_add(machine->facts, "Processor", fields[i][0], "%s", value);
     }
     const int64_t top =
         sysfs_read_number(0, "/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
     if (top > 0)
-        machine_add_fact(machine, "Processor", "top clock, MHz", "%d", (int)(top / 1000));
-    machine_add_fact(machine, "Processor", "identity", "%s", machine->identity);
+        facts_add(machine->facts, "Processor", "top clock, MHz", "%d", (int)(top / 1000));
+    facts_add(machine->facts, "Processor", "identity", "%s", machine->identity);
 }
 
 /* Intel describes its TLBs in CPUID leaf 0x18; Linux reports AMD's in /proc/cpuinfo. */
@@ -45,7 +45,7 @@ static void add_tlbs(Machine *machine)
 {
     g_autofree char *size = survey_cpuinfo("TLB size");
     if (size)
-        machine_add_fact(machine, "Caches", "TLB", "%s", size);
+        facts_add(machine->facts, "Caches", "TLB", "%s", size);
 #if defined(__x86_64__)
     static const char *const types[] = {NULL, "data", "instruction", "unified", "load", "store"};
     unsigned leaves = 0;
@@ -55,11 +55,11 @@ static void add_tlbs(Machine *machine)
         leaves = i == 0 ? MIN(word[0], 64) : leaves;
         const unsigned type = word[3] & 0x1f;
         if (type > 0 && type < G_N_ELEMENTS(types))
-            machine_add_fact(machine, "Caches", "TLB",
-                             "level %u %s, %u entries, %u-way, pages of%s%s%s%s", word[3] >> 5 & 7,
-                             types[type], (word[1] >> 16) * word[2], word[1] >> 16,
-                             word[1] & 1 ? " 4K" : "", word[1] & 2 ? " 2M" : "",
-                             word[1] & 4 ? " 4M" : "", word[1] & 8 ? " 1G" : "");
+            facts_add(machine->facts, "Caches", "TLB",
+                      "level %u %s, %u entries, %u-way, pages of%s%s%s%s", word[3] >> 5 & 7,
+                      types[type], (word[1] >> 16) * word[2], word[1] >> 16,
+                      word[1] & 1 ? " 4K" : "", word[1] & 2 ? " 2M" : "", word[1] & 4 ? " 4M" : "",
+                      word[1] & 8 ? " 1G" : "");
     }
 #endif
 }
@@ -118,11 +118,11 @@ static void add_pmus(Machine *machine, Events *events)
         }
         if (pmu->is_core)
             describe_core(events, pmu, text);
-        machine_add_fact(machine, "PMUs", family, "%s", text->str);
+        facts_add(machine->facts, "PMUs", family, "%s", text->str);
         units = 0;
     }
     if (sysfs_read_number(0, "/proc/sys/kernel/nmi_watchdog"))
-        machine_add_fact(machine, "PMUs", "NMI watchdog", "on; it may hold one counter");
+        facts_add(machine->facts, "PMUs", "NMI watchdog", "on; it may hold one counter");
 }
 
 static bool has_capability(unsigned capability)
@@ -136,8 +136,8 @@ static bool has_capability(unsigned capability)
 
 static void add_permission(Machine *machine, const char *name, const char *obstacle)
 {
-    machine_add_fact(machine, "You may count", name, "%s%s", obstacle ? "no: " : "yes",
-                     obstacle ? obstacle : "");
+    facts_add(machine->facts, "You may count", name, "%s%s", obstacle ? "no: " : "yes",
+              obstacle ? obstacle : "");
 }
 
 static void add_permissions(Machine *machine, Events *events)
@@ -172,9 +172,9 @@ void survey_facts(Machine *machine, Events *events)
     struct utsname system;
     uname(&system);
     g_autofree char *tables = native_tables();
-    machine_add_fact(machine, "Software", "perftop", "%s", PACKAGE_VERSION);
-    machine_add_fact(machine, "Software", "kernel", "%s on %s", system.release, system.machine);
-    machine_add_fact(machine, "Software", "perf_event_paranoid", "%d", events->access.paranoid);
-    machine_add_fact(machine, "Software", "libpfm4 tables", "%s", tables);
-    machine_add_fact(machine, "Software", "built with", "%s", LIBRARY_VERSIONS);
+    facts_add(machine->facts, "Software", "perftop", "%s", PACKAGE_VERSION);
+    facts_add(machine->facts, "Software", "kernel", "%s on %s", system.release, system.machine);
+    facts_add(machine->facts, "Software", "perf_event_paranoid", "%d", events->access.paranoid);
+    facts_add(machine->facts, "Software", "libpfm4 tables", "%s", tables);
+    facts_add(machine->facts, "Software", "built with", "%s", LIBRARY_VERSIONS);
 }

@@ -1,0 +1,27 @@
+/* Texts, and how those of others are made safe to show. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Replaces an owned text with a copy of another, or with NULL if that is empty. */
+void text_set(char **field, const char *text);
+
+bool text_contains(const char *text, const char *part); /* ignoring ASCII case */
+
+/* For sorting an array of texts. */
+int text_compare_items(const void *left, const void *right);
+
+/*
+ * Appends at most `width` terminal cells of `text` and returns how many. Whatever a terminal could
+ * take for a command, and with `ascii` all else beyond ASCII too, becomes "?".
+ */
+int text_append_safe(GString *out, const char *text, int width, bool ascii);
+
+/* Likewise, padded to `width`: on the left if `right_aligned`. */
+void text_append_padded(GString *out, const char *text, int width, bool right_aligned, bool ascii);
+char *text_safe(const char *text);
+
+/* A cgroup's unit or container id in short form: "nginx.service", "docker:1a2b3c4d5e6f". */
+char *cgroup_short_name(const char *path);
