@@ -62,13 +62,17 @@ libperftop_a_SOURCES = \
 	src/events/tracepoint.c src/events/tracepoint.h \
 	src/events/trial.c \
 	src/collect/cgroups.c src/collect/cgroups.h \
+	src/collect/collectors.c src/collect/collectors.h \
 	src/collect/counters.c src/collect/counters.h \
 	src/collect/cpus.c src/collect/cpus.h \
 	src/collect/details.c src/collect/details.h \
+	src/collect/family.c src/collect/family.h \
 	src/collect/group.c src/collect/group.h \
 	src/collect/identity.c \
+	src/collect/interval.c \
 	src/collect/launcher.c src/collect/launcher.h \
 	src/collect/ledger.c src/collect/ledger.h \
+	src/collect/listing.c \
 	src/collect/live.c src/collect/live.h \
 	src/collect/plan.c src/collect/plan.h \
 	src/collect/probe.c src/collect/probe.h \
@@ -77,12 +81,15 @@ libperftop_a_SOURCES = \
 	src/collect/remainder.c src/collect/remainder.h \
 	src/collect/roster.c src/collect/roster.h \
 	src/collect/sampler.c src/collect/sampler.h \
+	src/collect/scaling.c \
+	src/collect/schedstat.c src/collect/schedstat.h \
 	src/collect/survey.c src/collect/survey.h \
 	src/collect/switches.h \
 	src/collect/symbols.h \
 	src/collect/target.h \
 	src/collect/tasks.c src/collect/tasks.h \
 	src/collect/topology.c \
+	src/collect/uncounted.c src/collect/uncounted.h \
 	src/collect/watch.c src/collect/watch.h \
 	src/record/codec.h \
 	src/record/decode.c \

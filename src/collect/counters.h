@@ -1,6 +1,7 @@
-/* A plan's groups, open on one CPU or one thread. Subtraction and scaling happen here. */
+/* A plan's groups, open on one CPU or one thread. */
 #pragma once
 
+#include "collect/group.h"
 #include "collect/plan.h"
 
 typedef enum { FOLLOW_NOTHING, FOLLOW_THREADS, FOLLOW_CHILDREN } Follow;
@@ -15,7 +16,26 @@ typedef struct {
     bool leads_package; /* for a CPU: count the once-per-package events here */
 } Subject;
 
-typedef struct Counters Counters;
+/*
+ * A thread may need one plan group several times over: for each kind of core, or for each CPU
+ * that it is counted on. Each such lane is enabled all the time but runs only where it can, so
+ * the lanes' counts and running times are added before any scaling.
+ */
+typedef struct {
+    const Plan *plan;
+    GArray *groups; /* Group, the software ones last */
+    bool in_lanes;
+    bool whole_cpu;
+    bool hardware;
+    bool paused;
+    bool was_paused; /* at some time since the last read */
+    bool late;       /* the last read failed, so the next covers two intervals */
+} Counters;
+
+static inline Group *counters_group(const Counters *counters, size_t index)
+{
+    return &g_array_index(counters->groups, Group, index);
+}
 
 /* On failure gives NULL, and the errno in `cause`. */
 Counters *counters_open(const Plan *plan, const Subject *subject, int *cause);

@@ -8,8 +8,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-/* The text up to the end of the first CPU's block, or all of it. The kernel makes it as it is read.
- */
+/* The first CPU's block, or all of them. The kernel makes the text as it is read. */
 static char *read_cpuinfo(bool all)
 {
     g_autofree char *path = g_strconcat(kernel_root(), "/proc/cpuinfo", NULL);

@@ -1,4 +1,4 @@
-/* The source that counts on this machine. It picks a collector, and shares out the PMU. */
+/* The source that counts on this machine. */
 #pragma once
 
 #include "collect/target.h"

@@ -246,3 +246,11 @@ int plan_copies(const Plan *plan, const GArray *cpus, int wanted)
         probe.copies--;
     return probe.copies;
 }
+
+bool plan_has_slot(const Plan *plan, SlotKind kind)
+{
+    for (size_t s = 0; s < plan->slots->len; s++)
+        if (plan_slot(plan, s)->kind == kind)
+            return true;
+    return false;
+}

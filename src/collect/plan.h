@@ -24,9 +24,8 @@ enum { SOFTWARE_GROUP = 0 };
 
 typedef struct {
     const Events *events;
-    GArray *slots; /* Slot; a group's leader comes before its other members */
-    size_t
-        group_count; /* the software group, then the core groups, then one for each uncore event */
+    GArray *slots;      /* Slot; a group's leader comes before its other members */
+    size_t group_count; /* the software group, the core groups, and one for each uncore event */
     size_t core_groups;
     bool short_of_counters; /* a group opened, and never ran */
 } Plan;
@@ -44,6 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 /* How many times over, from 1 to `wanted`, the core groups can run at once. */
 int plan_copies(const Plan *plan, const GArray *cpus, int wanted);
+
+bool plan_has_slot(const Plan *plan, SlotKind kind);
 
 /* Whether tasks have a figure for the event although it cannot be opened. */
 bool plan_reads_from_proc(const Events *events, const Event *event, const GArray *cpus);

@@ -1,5 +1,4 @@
-/* Tries groups on the PMU. The kernel opens any that would fit an empty one, so only running tells.
- */
+/* Tries groups on the PMU. The kernel opens any that fit an empty one, so they must run. */
 #pragma once
 
 #include "events/event.h"

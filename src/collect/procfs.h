@@ -44,6 +44,5 @@ GArray *procfs_list(int proc, int32_t pid);
 /* The number of threads on the machine, and a stamp that changes when one starts or ends. */
 uint64_t procfs_census(int proc, uint32_t *threads);
 
-/* The time that all of a process's threads have run, past ones too; 0 is us. False if it is gone.
- */
+/* The time that a process's threads have run, past ones too; 0 is us. False if it is gone. */
 bool process_clock(int32_t pid, uint64_t *nanoseconds);

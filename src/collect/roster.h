@@ -20,6 +20,8 @@ typedef struct {
     char name[TASK_NAME_SIZE];
 } Task;
 
+#define UNKNOWN_USER ((uid_t)-1)
+
 typedef struct {
     Task task;
     GHashTable *threads; /* tid to Task: those that were met, not always all */

@@ -1,10 +1,9 @@
 #include "collect/tasks.h"
 
-#include "collect/watch.h"
+#include "collect/family.h"
+#include "collect/uncounted.h"
 #include "model/error.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,12 +16,9 @@ struct Tasks {
     GArray *queue;       /* pids to adjust, the most active last */
     bool reviewing;      /* the queue has those that are open too */
     bool starved;        /* some process went without, for want of descriptors */
-    GPtrArray *family;   /* Counters over a launched command and all that it starts; or NULL */
-    Remainder family_rest;
-    bool family_doubtful;    /* they were opened again in mid-run, and may miss a task */
-    uint64_t family_counted; /* see Watch */
-    uint64_t family_ran;     /* by the clocks of its processes, in this interval */
-    uint64_t escaped;        /* the time of children that came and went unseen, in this interval */
+    Family *family;      /* or NULL */
+    uint64_t ran;        /* by the clocks of all the processes, in this interval */
+    uint64_t escaped;    /* the time of children that came and went unseen, in this interval */
 };
 
 static Process *process_of(const Tasks *tasks, const Watch *watch)
@@ -78,8 +74,8 @@ static void add_watches(Tasks *tasks, bool first)
 
 void tasks_review(Tasks *tasks)
 {
-    for (size_t i = 0; tasks->family && i < tasks->family->len; i++)
-        counters_pause(tasks->family->pdata[i], splits_family(tasks) && !tasks->watching.room);
+    if (tasks->family)
+        family_pause(tasks->family, splits_family(tasks) && !tasks->watching.room);
     enqueue(tasks, true);
 }
 
@@ -133,33 +129,6 @@ bool tasks_work(Tasks *tasks)
     return tasks->queue->len > 0;
 }
 
-/* What ran with no counter open still has its time, from the kernel's own accounts. */
-static void add_uncounted(const Tasks *tasks, Row row, uint64_t time, uint32_t flags,
-                          Sample *sample)
-{
-    const Plan *plan = tasks->watching.plan;
-    row.time = time;
-    Reading *readings = sample_add_row(sample, &row);
-    for (size_t s = 0; s < plan->slots->len; s++) {
-        readings[s] = slot_is_time(plan_slot(plan, s)) ? reading_exact((double)time, time)
-                                                       : reading_missing(READING_UNWATCHED, time);
-        readings[s].flags |= flags;
-    }
-}
-
-/*
- * The kernel ends a task's counters, with no sign, when it execs a setuid program. Its clock goes
- * on. That lags a running thread, so what was counted since it last moved is allowed for too.
- */
-static uint64_t lost_time(const Tasks *tasks, uint64_t ran, uint64_t counted,
-                          uint64_t *last_counted)
-{
-    const Target *target = tasks->watching.roster->target;
-    const uint64_t seen = counted + *last_counted;
-    *last_counted = ran > 0 ? counted : seen;
-    return !target->cpus && !target->tids && ran > 2 * seen + 3000000 ? ran - counted : 0;
-}
-
 /* An ordinary user is shown their own tasks, not a question mark for each of the rest. */
 static bool is_within_reach(const Tasks *tasks, const Process *process)
 {
@@ -192,7 +161,8 @@ static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint
         return ran;
 
     const uint64_t before_opening = MIN(watch->unwatched, ran);
-    const uint64_t lost = lost_time(tasks, ran - before_opening, counted, &watch->counted);
+    const uint64_t lost = uncounted_time(tasks->watching.roster->target, ran - before_opening,
+                                         counted, &watch->counted);
     if (lost && !tasks->family && process->task.unseen != tasks->watching.roster->tick)
         watch_close(&tasks->watching, watch); /* to be opened again, if that is allowed */
     return before_opening + lost;
@@ -215,12 +185,13 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
         !tasks->has_remainder && !tasks->family && !roster->target->tids && !roster->target->cpus;
     if (listed && is_within_reach(tasks, process)) {
         if (uncounted > 0 && !process->task.ended)
-            add_uncounted(tasks, roster_row(roster, process, NULL), uncounted, 0, sample);
+            uncounted_add_row(tasks->watching.plan, roster_row(roster, process, NULL), uncounted, 0,
+                              sample);
         tasks->escaped +=
             target_is_fixed(roster->target) ? 0 : counter_growth(watch->reaped, process->reaped);
         watch->reaped = MAX(watch->reaped, process->reaped);
     }
-    tasks->family_ran += ran;
+    tasks->ran += ran;
     watch->unwatched = 0;
     watch->clock = clock;
     watch->activity = watch->activity / 2 + (double)ran;
@@ -258,39 +229,19 @@ static void read_watches(Tasks *tasks, Sample *sample)
     }
 }
 
-static void add_family_rest(Tasks *tasks, Sample *sample, size_t first_row, uint64_t counted)
-{
-    Roster *roster = tasks->watching.roster;
-    Process *command = roster_process(roster, roster->target->command, false);
-    const uint64_t lost = lost_time(tasks, tasks->family_ran, counted, &tasks->family_counted);
-    remainder_add_rows(&tasks->family_rest, sample, first_row);
-    for (size_t s = 0; tasks->family_doubtful && s < tasks->watching.plan->slots->len; s++)
-        tasks->family_rest.total[s].flags |= READING_APPROXIMATE;
-    const bool as_command = !splits_family(tasks) && tasks->family_rest.time > 0;
-    if (as_command || lost)
-        roster_refresh_process(roster, command, NULL);
-    remainder_take(&tasks->family_rest, sample,
-                   as_command ? roster_row(roster, command, NULL) : row_blank(ROW_OTHER), false);
-    if (lost)
-        add_uncounted(tasks, roster_row(roster, command, NULL), lost, 0, sample);
-}
-
 void tasks_read(Tasks *tasks, Sample *sample)
 {
-    const size_t first_row = sample->rows->len;
-    uint64_t time = 0;
-    for (size_t i = 0; tasks->family && i < tasks->family->len; i++)
-        counters_read(tasks->family->pdata[i], tasks->family_rest.total, &time);
-    tasks->family_rest.time += (int64_t)time;
-    tasks->family_ran = tasks->escaped = 0;
-
+    if (tasks->family)
+        family_read(tasks->family, sample);
+    tasks->ran = tasks->escaped = 0;
     roster_scan(tasks->watching.roster);
     add_watches(tasks, false);
     read_watches(tasks, sample);
     if (tasks->family)
-        add_family_rest(tasks, sample, first_row, time);
+        family_add_rest(tasks->family, tasks->ran, splits_family(tasks), sample);
     if (tasks->escaped > 0)
-        add_uncounted(tasks, row_blank(ROW_OTHER), tasks->escaped, READING_APPROXIMATE, sample);
+        uncounted_add_row(tasks->watching.plan, row_blank(ROW_OTHER), tasks->escaped,
+                          READING_APPROXIMATE, sample);
     tasks->watching.before_exec = false;
     enqueue(tasks, false);
 }
@@ -307,29 +258,11 @@ static size_t free_descriptors(int proc)
     return counter_growth(used, limit.rlim_cur);
 }
 
-static bool refuse(int32_t pid, int cause, GError **error)
-{
-    const bool denied = cause == EACCES || cause == EPERM;
-    return FAIL(error, ERROR_CANNOT_RUN, "cannot count process %d: %s%s", pid, g_strerror(cause),
-                denied ? "; a process of another user needs sudo or CAP_PERFMON" : "");
-}
-
 static bool open_family(Tasks *tasks, GError **error)
 {
-    tasks->family = g_ptr_array_new_with_free_func((GDestroyNotify)counters_close);
-    remainder_init(&tasks->family_rest, tasks->watching.plan);
-    FOR_EACH_VALUE(Process, process, tasks->watching.roster->processes) {
-        if (!process->descends || process->task.ended)
-            continue;
-        g_autoptr(GArray) doubtful = NULL;
-        const int cause = watch_open_inherited(&tasks->watching, process, FOLLOW_CHILDREN,
-                                               tasks->family, &doubtful);
-        tasks->family_doubtful |= cause || doubtful;
-        if (cause && tasks->watching.before_exec)
-            return refuse(process->task.id, cause, error);
-    }
+    tasks->family = family_open(&tasks->watching, error);
     tasks->watching.descriptors = free_descriptors(tasks->watching.roster->proc);
-    return true;
+    return tasks->family != NULL;
 }
 
 static bool open_named(Tasks *tasks, GError **error)
@@ -338,7 +271,7 @@ static bool open_named(Tasks *tasks, GError **error)
         ;
     FOR_EACH_VALUE(const Watch, watch, tasks->watches)
         if (watch->refusal && !tasks->family)
-            return refuse(watch->pid, watch->refusal, error);
+            return watch_refuse(watch->pid, watch->refusal, error);
     return true;
 }
 
@@ -373,8 +306,7 @@ void tasks_free(Tasks *tasks)
         watch_close(&tasks->watching, watch);
     g_hash_table_unref(tasks->watches);
     g_array_unref(tasks->queue);
-    g_clear_pointer(&tasks->family, g_ptr_array_unref);
-    remainder_clear(&tasks->family_rest);
+    g_clear_pointer(&tasks->family, family_free);
     g_free(tasks);
 }
 

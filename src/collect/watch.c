@@ -1,9 +1,9 @@
 #include "collect/watch.h"
 
+#include "model/error.h"
 #include "model/ids.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { ATTACH_TRIES = 8 };
@@ -61,7 +61,7 @@ void watch_close(Watching *watching, Watch *watch)
 {
     g_clear_pointer(&watch->inherited, g_ptr_array_unref);
     g_clear_pointer(&watch->threads, g_hash_table_unref);
-    g_clear_pointer(&watch->switches, g_hash_table_unref);
+    g_clear_pointer(&watch->switches, schedstat_free);
     g_clear_pointer(&watch->doubtful, g_array_unref);
     remainder_clear(&watch->remainder);
     settle_descriptors(watching, watch);
@@ -134,55 +134,6 @@ static int open_threads(Watching *watching, Watch *watch, Process *process)
     return 0;
 }
 
-static bool counts_switches_by_proc(const Plan *plan, size_t slot)
-{
-    const Slot *own = plan_slot(plan, slot);
-    return (own->kind == SLOT_BUSY ? plan_slot(plan, own->source) : own)->kind == SLOT_SWITCHES;
-}
-
-/* Gives each thread's context switches since the last call, and their sum. */
-static GHashTable *read_switches(const Watching *watching, Watch *watch, Reading *sum)
-{
-    GHashTable *growths = g_hash_table_new(NULL, NULL);
-    GHashTable *counts = g_hash_table_new(NULL, NULL);
-    uint64_t exited_time = 0;
-    const bool alive = process_clock(watch->pid, &exited_time);
-    g_autoptr(GArray) tids = procfs_list(watching->roster->proc, watch->pid);
-    *sum = (Reading){0};
-    for (size_t i = 0; i < tids->len && alive; i++) {
-        const int32_t tid = g_array_index(tids, int32_t, i);
-        char text[128];
-        char *at = text;
-        if (!procfs_read(watching->roster->proc, watch->pid, tid, "schedstat", text, sizeof text))
-            continue;
-        exited_time -= MIN(exited_time, strtoull(text, &at, 10));
-        strtoull(at, &at, 10);
-        const uint64_t count = strtoull(at, NULL, 10);
-        const uint64_t growth = counter_growth(
-            GPOINTER_TO_SIZE(g_hash_table_lookup(watch->switches, GINT_TO_POINTER(tid))), count);
-        g_hash_table_insert(counts, GINT_TO_POINTER(tid), GSIZE_TO_POINTER(count));
-        g_hash_table_insert(growths, GINT_TO_POINTER(tid), GSIZE_TO_POINTER(growth));
-        sum->count += (double)growth;
-        sum->flags |= READING_COUNTED;
-    }
-    /* A thread that has exited took its last switches with it. */
-    sum->flags |= exited_time > watch->exited_time ? READING_APPROXIMATE : 0;
-    watch->exited_time = MAX(watch->exited_time, exited_time);
-    g_hash_table_unref(watch->switches);
-    watch->switches = counts;
-    return growths;
-}
-
-static void start_switches(const Watching *watching, Watch *watch)
-{
-    for (size_t s = 0; s < watching->plan->slots->len && !watch->switches; s++)
-        if (counts_switches_by_proc(watching->plan, s)) {
-            Reading ignored;
-            watch->switches = g_hash_table_new(NULL, NULL);
-            g_hash_table_unref(read_switches(watching, watch, &ignored));
-        }
-}
-
 void watch_adjust(Watching *watching, Watch *watch, Process *process)
 {
     const bool threads = roster_wants_threads(watching->roster, process);
@@ -212,24 +163,14 @@ void watch_adjust(Watching *watching, Watch *watch, Process *process)
     }
     for (size_t i = 0; watch->inherited && i < watch->inherited->len; i++)
         counters_pause(watch->inherited->pdata[i], watch->threads && !watching->room);
-    if (watch_is_open(watch))
-        start_switches(watching, watch);
-    else if (cause != EMFILE)
+    if (watch_is_open(watch) && !watch->switches)
+        watch->switches = schedstat_new(watching->plan, watching->roster->proc, watch->pid);
+    if (!watch_is_open(watch) && cause != EMFILE)
         watch->refusal = cause;
 }
 
-static void set_switches(const Plan *plan, Reading *readings, Reading switches, uint64_t time)
-{
-    switches.enabled = switches.running = time;
-    for (size_t s = 0; s < plan->slots->len; s++)
-        if (counts_switches_by_proc(plan, s))
-            readings[s] = switches.flags & READING_COUNTED
-                              ? switches
-                              : reading_missing(READING_UNWATCHED, time);
-}
-
 static void read_thread(Watching *watching, Watch *watch, Process *process, Task *thread,
-                        GHashTable *switches, Sample *sample)
+                        Sample *sample)
 {
     const Plan *plan = watching->plan;
     Counters *counters = g_hash_table_lookup(watch->threads, GSIZE_TO_POINTER(thread->serial));
@@ -241,13 +182,9 @@ static void read_thread(Watching *watching, Watch *watch, Process *process, Task
     }
     if (time > 0) {
         int32_t cpu = NO_ID;
-        void *count = NULL;
         roster_refresh_thread(watching->roster, process, thread, &cpu);
-        const bool known = switches && g_hash_table_lookup_extended(
-                                           switches, GINT_TO_POINTER(thread->id), NULL, &count);
-        set_switches(plan, readings,
-                     known ? reading_exact((double)GPOINTER_TO_SIZE(count), 0) : (Reading){0},
-                     time);
+        if (watch->switches)
+            schedstat_fill(watch->switches, thread->id, time, readings);
         Row row = roster_row(watching->roster, process, thread);
         row.cpu = cpu;
         row.time = time;
@@ -283,19 +220,19 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
     }
 
     roster_refresh_process(watching->roster, process, NULL);
-    Reading switch_sum = {0};
-    g_autoptr(GHashTable) switches =
-        watch->switches ? read_switches(watching, watch, &switch_sum) : NULL;
+    if (watch->switches)
+        schedstat_read(watch->switches);
     if (watch->threads) {
         roster_scan_threads(watching->roster, process);
         FOR_EACH_VALUE(Task, thread, process->threads)
-            read_thread(watching, watch, process, thread, switches, sample);
+            read_thread(watching, watch, process, thread, sample);
         settle_descriptors(watching, watch);
     }
     if (watch->inherited) {
         const Task unlisted = process->task;
         const size_t rows = sample->rows->len;
-        set_switches(watching->plan, watch->remainder.total, switch_sum, time);
+        if (watch->switches)
+            schedstat_fill(watch->switches, NO_ID, time, watch->remainder.total);
         watch->remainder.time += (int64_t)time;
         mark_doubt(watching, watch);
         remainder_take(&watch->remainder, sample, roster_row(watching->roster, process, NULL),
@@ -303,4 +240,11 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
         if (sample->rows->len == rows)
             process->task = unlisted;
     }
+}
+
+bool watch_refuse(int32_t pid, int cause, GError **error)
+{
+    const bool denied = cause == EACCES || cause == EPERM;
+    return FAIL(error, ERROR_CANNOT_RUN, "cannot count process %d: %s%s", pid, g_strerror(cause),
+                denied ? "; a process of another user needs sudo or CAP_PERFMON" : "");
 }

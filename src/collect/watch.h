@@ -9,6 +9,7 @@
 #include "collect/counters.h"
 #include "collect/remainder.h"
 #include "collect/roster.h"
+#include "collect/schedstat.h"
 
 /* What all watches share. */
 typedef struct {
@@ -24,11 +25,10 @@ typedef struct {
     uint64_t serial;
     GPtrArray *inherited; /* Counters, one for each thread that there was; NULL if not open */
     GHashTable *threads;  /* thread serial to its own Counters; NULL if not open */
-    GHashTable *switches; /* tid to its count at the last read; see SLOT_SWITCHES */
-    uint64_t exited_time; /* of its past threads, likewise */
+    Schedstat *switches;  /* or NULL */
     GArray *doubtful;     /* see watch_open_inherited(); or NULL */
     Remainder remainder;
-    uint64_t counted;   /* what its counters saw since its clock last moved */
+    uint64_t counted;   /* see uncounted_time() */
     uint64_t reaped;    /* that part of its process's which is accounted for */
     uint64_t clock;     /* see process_clock() */
     uint64_t unwatched; /* time that it ran since the last read with no counter open */
@@ -62,3 +62,6 @@ void watch_read(Watching *watching, Watch *watch, Process *process, Sample *samp
  */
 int watch_open_inherited(Watching *watching, Process *process, Follow follow, GPtrArray *sets,
                          GArray **doubtful);
+
+/* Sets the error for a process that could not be opened, and gives false. */
+bool watch_refuse(int32_t pid, int cause, GError **error);

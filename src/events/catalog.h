@@ -11,8 +11,7 @@
  */
 GPtrArray *catalog_new(Events *events, const Library *library, const char *wanted);
 
-/* The entries and their unit masks that match every word of the pattern; names that do come first.
- */
+/* The entries and unit masks that match every word of the pattern; names that do come first. */
 GPtrArray *catalog_search(const GPtrArray *catalog, const char *pattern, bool with_masks);
 
 /* By name or alias, with or without the "pmu::" of a table of this machine. */

@@ -1,5 +1,4 @@
-/* libpfm4, loaded at the first call: its tables take 2 MB, and most runs name none of its events.
- */
+/* libpfm4, loaded at the first call: its tables take 2 MB, which most runs can spare. */
 #pragma once
 
 /* In this order: libpfm4 brings a stale copy of the kernel's header. */

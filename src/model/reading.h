@@ -33,8 +33,7 @@ typedef enum {
     VALUE_ABSENT,
 } Quality;
 
-/* How much of a row's work went into a value. Mixing a part with the whole gives only an estimate.
- */
+/* How much of a row's work went into a value. A part mixed with the whole is an estimate. */
 typedef enum {
     EXTENT_BOTH_MODES = 1 << 0,
     EXTENT_USER_MODE = 1 << 1,
