@@ -31,6 +31,7 @@ libmodel_a_SOURCES = \
 	src/model/machine.c src/model/machine.h \
 	src/model/metrics.c src/model/metrics.h \
 	src/model/names.c src/model/names.h \
+	src/model/quoting.c src/model/quoting.h \
 	src/model/reading.c src/model/reading.h \
 	src/model/sample.c src/model/sample.h \
 	src/model/sort.c \

@@ -5,8 +5,8 @@
 #include "events/tracepoint.h"
 #include "model/error.h"
 #include "model/names.h"
+#include "model/quoting.h"
 #include "model/text.h"
-#include "record/codec.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,9 +14,8 @@
 
 static void set_text(json_t *object, const char *key, const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    if (valid)
-        json_object_set_new(object, key, json_string(valid));
+    if (text)
+        json_object_set_new(object, key, quote_text(text));
 }
 
 static void set_hex(json_t *object, const char *key, uint64_t number)

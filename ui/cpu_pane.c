@@ -103,8 +103,9 @@ static void draw_sum(Ui *ui, const GArray *fields, Charts *charts, int y)
         if (!is_label)
             field.column =
                 table_find_column(all, ui->cpus.table->columns[field.column].column->name);
-        g_autofree char *text = field.column == NO_ID ? g_strdup(f == 0 ? "all" : "")
-                                                      : field_text(all, all->rows, &field);
+        char buffer[NUMBER_SIZE];
+        const char *text = field.column == NO_ID ? (f == 0 ? "all" : "")
+                                                 : field_text(buffer, all, all->rows, &field);
         pen_cell(&pen, STYLE_STRONG, text, field.width, !is_label || !label_is_text(field.label));
         pen.x++;
     }

@@ -41,7 +41,8 @@ void drill_in(Ui *ui, int unused G_GNUC_UNUSED)
         ui_level(ui)->pane.followed = by == BY_THREAD ? thread : 0;
     } else {
         const Field name = {.column = NO_ID, .label = grouping_info(by)->labels[0]};
-        g_autofree char *text = field_text(pane->table, row, &name);
+        char buffer[NUMBER_SIZE];
+        const char *text = field_text(buffer, pane->table, row, &name);
         const Scope scope = {by, row->key};
         if (ui->in_cpus)
             g_ptr_array_set_size(ui->levels, 1);

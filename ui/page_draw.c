@@ -65,8 +65,9 @@ static void draw_identity(Ui *ui, const Page *page, Band band)
         pen_printf(&lines[0], STYLE_PLAIN, "affinity %s", detail(page, "affinity"));
     write_labelled(&lines[1], "command", detail(page, "command"));
     write_labelled(&lines[2], "executable", detail(page, "executable"));
-    g_autofree char *cgroup = page->cgroup ? cgroup_short_name(page->cgroup) : NULL;
-    write_labelled(&lines[2], "cgroup", cgroup);
+    char cgroup[SHORT_NAME_SIZE];
+    write_labelled(&lines[2], "cgroup",
+                   page->cgroup ? cgroup_short_name(cgroup, page->cgroup) : NULL);
     write_cpu_shares(&lines[3], page->cpus);
 }
 

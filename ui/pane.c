@@ -123,7 +123,8 @@ Pen pane_draw_row(Ui *ui, const Table *table, const TableRow *row, const GArray 
     Pen pen = pen_at(&ui->terminal, y, 0);
     for (size_t f = 0; f < fields->len; f++) {
         const Field *field = &g_array_index(fields, Field, f);
-        g_autofree char *text = field_text(table, row, field);
+        char buffer[NUMBER_SIZE];
+        const char *text = field_text(buffer, table, row, field);
         const bool is_name = f + 1 == fields->len && field_is_text(field);
         g_autofree char *marked =
             is_name && row->row.exited ? g_strconcat(text, " (exited)", NULL) : NULL;

@@ -137,6 +137,23 @@ static Owner find_owner(Roster *roster, const Charge *entry)
     return (Owner){process, thread};
 }
 
+/* Sorts the charges, and gives the owner of each. */
+static Owner *find_owners(Roster *roster, GArray *charges)
+{
+    /* In order of time, a task's end comes before the next use of its id. */
+    g_array_sort(charges, compare_starts);
+    Owner *owners = g_new(Owner, charges->len + 1);
+    for (size_t i = 0; i < charges->len; i++)
+        owners[i] = find_owner(roster, &g_array_index(charges, Charge, i));
+
+    for (size_t i = 0; i < charges->len; i++) {
+        Process *process = owners[i].process;
+        if (process && process->task.died && !process->task.ended && owners[i].thread->died)
+            process->task.ended = !outlives_main_thread(roster, process);
+    }
+    return owners;
+}
+
 /* A process bears its main thread's name, and that thread may never run. */
 static void name_process(const Roster *roster, Process *process, const Task *thread)
 {
@@ -252,21 +269,10 @@ bool ledger_read(Ledger *ledger, Sample *sample)
     clear_busy_slots(plan, sample, overflowed);
     cgroups_new_tick(ledger->cgroups);
 
-    /* In order of time, a task's end comes before the next use of its id. */
-    g_array_sort(charges, compare_starts);
-    g_autofree Owner *owners = g_new(Owner, charges->len + 1);
-    for (size_t i = 0; i < charges->len; i++)
-        owners[i] = find_owner(ledger->roster, &g_array_index(charges, Charge, i));
-
-    for (size_t i = 0; i < charges->len; i++) {
-        Process *process = owners[i].process;
-        if (process && process->task.died && !process->task.ended && owners[i].thread->died)
-            process->task.ended = !outlives_main_thread(ledger->roster, process);
-    }
-
     /* For CPUs alone, the charges serve only to tell busy from idle. */
     const Needs *needs = &ledger->roster->needs;
     const bool wants_rows = needs->tasks || needs->both || (needs->total && !sample->whole_machine);
+    g_autofree Owner *owners = wants_rows ? find_owners(ledger->roster, charges) : NULL;
     Reading *readings = g_newa(Reading, plan->slots->len + 1);
     for (size_t i = 0; i < charges->len; i++) {
         const Charge *entry = &g_array_index(charges, Charge, i);
@@ -274,7 +280,7 @@ bool ledger_read(Ledger *ledger, Sample *sample)
         if (entry->charge->time == 0)
             continue;
         convert(ledger, entry, sample, readings);
-        if (!wants_rows || !label_row(ledger, entry, owners[i], &row))
+        if (!owners || !label_row(ledger, entry, owners[i], &row))
             continue;
         row.cpu = entry->key->cpu;
         row.time = entry->charge->time;

@@ -1,5 +1,7 @@
 #include "model/format.h"
 
+#include "model/text.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +17,9 @@ bool format_parse(const char *name, Format *format)
         }
     return false;
 }
+
+static const double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /* Writes by hand, as printf's decimal point follows the locale and this runs for every cell. */
 static char *write_digits(char *out, uint64_t scaled, int decimals)
@@ -34,7 +39,6 @@ static char *write_digits(char *out, uint64_t scaled, int decimals)
 
 static char *write_fixed(char *out, double number, int decimals)
 {
-    static const double powers[] = {1, 10, 100, 1000};
     return write_digits(out, (uint64_t)llround(number * powers[decimals]), decimals);
 }
 
@@ -81,13 +85,40 @@ const char *format_value(char buffer[NUMBER_SIZE], Value value, Format format, b
     return buffer;
 }
 
+static char *write_number(char buffer[NUMBER_SIZE], double number)
+{
+    if (number >= 0 && number < 9e18 && number == (double)(int64_t)number)
+        return write_digits(buffer, (uint64_t)number, 0);
+    if (!(number >= 1e-4 && number < 1e11))
+        return strchr(g_ascii_formatd(buffer, NUMBER_SIZE, "%.12g", number), '\0');
+
+    int decimals = (int)G_N_ELEMENTS(powers) - 1;
+    while (number * powers[decimals] >= 1e12)
+        decimals--;
+    char *end = write_fixed(buffer, number, decimals);
+    while (end[-1] == '0')
+        end--;
+    end -= end[-1] == '.';
+    *end = '\0';
+    return end;
+}
+
 const char *format_number(char buffer[NUMBER_SIZE], double number)
 {
-    if (number == floor(number) && number >= 0 && number < 9e18)
-        write_digits(buffer, (uint64_t)number, 0);
-    else
-        g_ascii_formatd(buffer, NUMBER_SIZE, "%.12g", number);
+    write_number(buffer, number);
     return buffer;
+}
+
+void format_append_number(GString *out, double number)
+{
+    char buffer[NUMBER_SIZE];
+    text_append_bytes(out, buffer, (size_t)(write_number(buffer, number) - buffer));
+}
+
+void format_append_whole(GString *out, uint64_t number)
+{
+    char buffer[NUMBER_SIZE];
+    text_append_bytes(out, buffer, (size_t)(write_digits(buffer, number, 0) - buffer));
 }
 
 const char *format_time(char buffer[NUMBER_SIZE], int64_t time)

@@ -21,6 +21,8 @@ const char *format_value(char buffer[NUMBER_SIZE], Value value, Format format, b
 
 /* A number for programs: whole numbers in full, others to twelve digits. */
 const char *format_number(char buffer[NUMBER_SIZE], double number);
+void format_append_number(GString *out, double number);
+void format_append_whole(GString *out, uint64_t number);
 
 /* "2027-01-02T11:24:35.250Z" from microseconds since 1970. */
 const char *format_time(char buffer[NUMBER_SIZE], int64_t time);

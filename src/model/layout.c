@@ -28,18 +28,19 @@ char *field_title(const Table *table, const Field *field)
     return excess > 0 ? g_strconcat("..", title + excess + 2, NULL) : g_strdup(title);
 }
 
-char *field_text(const Table *table, const TableRow *row, const Field *field)
+const char *field_text(char buffer[NUMBER_SIZE], const Table *table, const TableRow *row,
+                       const Field *field)
 {
-    char buffer[NUMBER_SIZE];
+    G_STATIC_ASSERT((int)SHORT_NAME_SIZE <= (int)NUMBER_SIZE);
     if (field->column != NO_ID)
-        return g_strdup(column_format(table->columns[field->column].column, buffer,
-                                      row->cells[field->column], table->is_change));
+        return column_format(table->columns[field->column].column, buffer,
+                             row->cells[field->column], table->is_change);
     const Label label = table_label(table, row, field->label);
-    if (label.text && field->label == LABEL_CGROUP)
-        return cgroup_short_name(label.text);
-    if (label.text || label.number != NO_ID)
-        return g_strdup(label.text ? label.text : format_number(buffer, label.number));
-    return g_strdup(row->row.kind == ROW_IDLE || row->row.kind == ROW_OTHER ? "" : "?");
+    if (label.text)
+        return field->label == LABEL_CGROUP ? cgroup_short_name(buffer, label.text) : label.text;
+    if (label.number != NO_ID)
+        return format_number(buffer, label.number);
+    return row->row.kind == ROW_IDLE || row->row.kind == ROW_OTHER ? "" : "?";
 }
 
 static Field label_field(LabelId label)

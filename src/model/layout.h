@@ -20,7 +20,8 @@ GArray *layout_fields(const Table *table, int width, size_t skipped);
 
 /* A field's heading and its text in one row, neither padded nor made safe. */
 char *field_title(const Table *table, const Field *field);
-char *field_text(const Table *table, const TableRow *row, const Field *field);
+const char *field_text(char buffer[NUMBER_SIZE], const Table *table, const TableRow *row,
+                       const Field *field);
 bool field_is_text(const Field *field);
 
 typedef struct {

@@ -83,14 +83,17 @@ GArray *table_events(const Table *table)
     return events;
 }
 
-Value table_event_value(const Table *table, const TableRow *row, const TableEvent *event,
-                        double *coverage)
+Value table_event_value(const TableRow *row, const TableEvent *event)
 {
-    if (event->column != NO_ID) {
-        *coverage = table_coverage(table, row, (size_t)event->column);
+    if (event->column != NO_ID)
         return row->cells[event->column];
-    }
-    const Reading reading = event->counter == NO_ID ? (Reading){0} : row->readings[event->counter];
-    *coverage = reading_coverage(&reading);
-    return reading_value(&reading);
+    return event->counter == NO_ID ? (Value){.quality = VALUE_UNWATCHED}
+                                   : reading_value(&row->readings[event->counter]);
+}
+
+double table_event_coverage(const Table *table, const TableRow *row, const TableEvent *event)
+{
+    if (event->column != NO_ID)
+        return table_coverage(table, row, (size_t)event->column);
+    return event->counter == NO_ID ? 0 : reading_coverage(&row->readings[event->counter]);
 }

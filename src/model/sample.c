@@ -64,20 +64,23 @@ void sample_add_counter(Sample *sample, const Counter *counter)
     }
 }
 
-static const char *keep_text(Sample *sample, const char *text)
+/* Most texts are the same as one that was just kept, which is then shared. */
+static const char *keep_text(Sample *sample, const char *text, const char *kept)
 {
-    g_autofree char *mended =
-        text && !g_utf8_validate(text, -1, NULL) ? g_utf8_make_valid(text, -1) : NULL;
-    return text ? g_string_chunk_insert(sample->texts, mended ? mended : text) : NULL;
+    if (!text || (kept && strcmp(text, kept) == 0))
+        return text ? kept : NULL;
+    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    return g_string_chunk_insert(sample->texts, mended ? mended : text);
 }
 
 Reading *sample_add_row(Sample *sample, const Row *row)
 {
+    const Row *last = sample->rows->len ? sample_row(sample, sample->rows->len - 1) : &(Row){0};
     Row copy = *row;
-    copy.command = keep_text(sample, row->command);
-    copy.thread_name = keep_text(sample, row->thread_name);
-    copy.user = keep_text(sample, row->user);
-    copy.cgroup = keep_text(sample, row->cgroup);
+    copy.command = keep_text(sample, row->command, last->command);
+    copy.thread_name = keep_text(sample, row->thread_name, copy.command);
+    copy.user = keep_text(sample, row->user, last->user);
+    copy.cgroup = keep_text(sample, row->cgroup, last->cgroup);
     g_array_append_val(sample->rows, copy);
     g_array_set_size(sample->readings, sample->rows->len * sample->counters->len);
     return sample_readings(sample, sample->rows->len - 1);

@@ -34,10 +34,13 @@ static int compare_labels(const Table *table, const TableRow *a, const TableRow 
            ((uint32_t)left.number < (uint32_t)right.number);
 }
 
-static double sort_value(const Table *table, const TableRow *row)
+static double sort_value(const Table *table, const TableRow *row, bool steady)
 {
+    if (table->sort_column == NO_ID || !value_is_known(row->cells[table->sort_column]))
+        return 0;
     const double number = row->cells[table->sort_column].number;
-    return table->sort_step > 0 ? round(number / table->sort_step) : number;
+    const bool is_percent = table->columns[table->sort_column].column->format == FORMAT_PERCENT;
+    return steady && is_percent ? round(number * 10) : number;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -45,17 +48,13 @@ static int compare_rows(const void *left, const void *right, void *context)
     const Table *table = context;
     const TableRow *a = left;
     const TableRow *b = right;
-    int order = rank(table, a) - rank(table, b);
+    int order = a->sort_rank - b->sort_rank;
     if (order != 0)
         return order;
 
-    if (table->sort_column == NO_ID) {
-        order = compare_labels(table, a, b, table->sort_label);
-    } else if (value_is_known(a->cells[table->sort_column])) {
-        const double x = sort_value(table, a);
-        const double y = sort_value(table, b);
-        order = (x > y) - (x < y);
-    }
+    order = table->sort_column == NO_ID
+                ? compare_labels(table, a, b, table->sort_label)
+                : (a->sort_value > b->sort_value) - (a->sort_value < b->sort_value);
     if (order != 0)
         return table->descending ? -order : order;
 
@@ -96,9 +95,11 @@ void table_sort(Table *table, const View *view)
             table->sort_column = 0;
     }
     table->descending = (table->sort_column != NO_ID) != view->reverse;
-    if (view->steady && table->sort_column != NO_ID &&
-        table->columns[table->sort_column].column->format == FORMAT_PERCENT)
-        table->sort_step = 0.1;
-    if (!view->unsorted)
-        qsort_r(table->rows, table->row_count, sizeof(TableRow), compare_rows, table);
+    if (view->unsorted || table->row_count == 0)
+        return;
+    for (TableRow *row = table->rows; row < table->rows + table->row_count; row++) {
+        row->sort_rank = rank(table, row);
+        row->sort_value = sort_value(table, row, view->steady);
+    }
+    qsort_r(table->rows, table->row_count, sizeof(TableRow), compare_rows, table);
 }

@@ -19,6 +19,8 @@ typedef struct {
     Row row; /* the labels that the grouping keeps, and the summed time */
     Reading *readings;
     Value *cells;
+    double sort_value; /* these two are worked out once, and compared many times */
+    int sort_rank;
     bool quiet; /* it did not run, or it has exited */
 } TableRow;
 
@@ -36,7 +38,6 @@ typedef struct {
     int sort_column; /* NO_ID if sorted by a label */
     LabelId sort_label;
     bool descending;
-    double sort_step; /* values are rounded to this for sorting; or 0 */
     TableRow resting; /* the readings and cells of a task that did not run */
     Reading *readings;
     Value *cells;
@@ -65,8 +66,8 @@ typedef struct {
 
 /* TableEvent, each name once. */
 GArray *table_events(const Table *table);
-Value table_event_value(const Table *table, const TableRow *row, const TableEvent *event,
-                        double *coverage);
+Value table_event_value(const TableRow *row, const TableEvent *event);
+double table_event_coverage(const Table *table, const TableRow *row, const TableEvent *event);
 
 /* These three are steps of table_new(). */
 void table_bind_columns(Table *table, const View *view, bool of_cpus);

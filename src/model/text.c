@@ -28,9 +28,13 @@ int text_append_safe(GString *out, const char *text, int width, bool ascii)
 {
     int used = 0;
     while (*text && used < width) {
-        if (g_ascii_isprint(*text)) {
-            g_string_append_c(out, *text++);
-            used++;
+        int plain = 0;
+        while (used + plain < width && g_ascii_isprint(text[plain]))
+            plain++;
+        if (plain > 0) {
+            text_append_bytes(out, text, (size_t)plain);
+            text += plain;
+            used += plain;
             continue;
         }
         const gunichar character = g_utf8_get_char_validated(text, -1);
@@ -48,9 +52,14 @@ int text_append_safe(GString *out, const char *text, int width, bool ascii)
 
 void text_append_padded(GString *out, const char *text, int width, bool right_aligned, bool ascii)
 {
-    const gssize start = (gssize)out->len;
-    for (int used = text_append_safe(out, text, width, ascii); used < width; used++)
-        g_string_insert_c(out, right_aligned ? start : -1, ' ');
+    const size_t start = out->len;
+    const int used = text_append_safe(out, text, width, ascii);
+    const size_t padding = (size_t)MAX(width - used, 0);
+    const size_t length = out->len - start;
+    char *cell = g_string_set_size(out, out->len + padding)->str + start;
+    if (right_aligned)
+        memmove(cell + padding, cell, length);
+    memset(right_aligned ? cell : cell + length, ' ', padding);
 }
 
 char *text_safe(const char *text)
@@ -60,20 +69,24 @@ char *text_safe(const char *text)
     return g_string_free(safe, FALSE);
 }
 
-char *cgroup_short_name(const char *path)
+const char *cgroup_short_name(char buffer[SHORT_NAME_SIZE], const char *path)
 {
-    enum { CONTAINER_ID = 64, SHORT_ID = 12 };
+    enum { CONTAINER_ID = 64, SHORT_ID = 12, RUNTIME_LIMIT = SHORT_NAME_SIZE - SHORT_ID - 2 };
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    const char *part = path + strlen(path) + 1;
     for (size_t i = g_strv_length(parts); i-- > 0;) {
+        part -= strlen(parts[i]) + 1;
         const char *dash = strrchr(parts[i], '-');
         const char *id = dash ? dash + 1 : parts[i];
         if (strspn(id, "0123456789abcdef") == CONTAINER_ID) {
             const char *runtime = dash || i == 0 ? parts[i] : parts[i - 1];
             const int length = dash ? (int)(dash - runtime) : (int)strcspn(runtime, "-");
-            return g_strdup_printf("%.*s:%.*s", length, runtime, SHORT_ID, id);
+            g_snprintf(buffer, SHORT_NAME_SIZE, "%.*s:%.*s", MIN(length, RUNTIME_LIMIT), runtime,
+                       SHORT_ID, id);
+            return buffer;
         }
         if (g_str_has_suffix(parts[i], ".service") || g_str_has_suffix(parts[i], ".scope"))
-            return g_strjoinv("/", parts + i);
+            return part;
     }
-    return g_strdup(path);
+    return path;
 }

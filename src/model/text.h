@@ -5,6 +5,25 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { SHORT_NAME_SIZE = 40 };
+
+/* As g_string_append_len(), but inline: a report is made of many thousands of short pieces. */
+static inline void text_append_bytes(GString *out, const char *bytes, size_t length)
+{
+    if (out->len + length >= out->allocated_len) {
+        g_string_append_len(out, bytes, (gssize)length);
+        return;
+    }
+    memcpy(out->str + out->len, bytes, length);
+    out->len += length;
+    out->str[out->len] = '\0';
+}
+
+static inline void text_append(GString *out, const char *text)
+{
+    text_append_bytes(out, text, strlen(text));
+}
+
 /* Replaces an owned text with a copy of another, or with NULL if that is empty. */
 void text_set(char **field, const char *text);
 
@@ -24,4 +43,4 @@ void text_append_padded(GString *out, const char *text, int width, bool right_al
 char *text_safe(const char *text);
 
 /* A cgroup's unit or container id in short form: "nginx.service", "docker:1a2b3c4d5e6f". */
-char *cgroup_short_name(const char *path);
+const char *cgroup_short_name(char buffer[SHORT_NAME_SIZE], const char *path);

@@ -6,22 +6,24 @@
 
 static void append_text(GString *line, const char *untrusted)
 {
-    g_autoptr(GString) field = g_string_new(NULL);
-    text_append_safe(field, untrusted ? untrusted : "", G_MAXINT, false);
+    const size_t start = g_string_append_c(line, ',')->len;
+    text_append_safe(line, untrusted, G_MAXINT, false);
     /* A spreadsheet would run these as a formula. */
-    const char first = field->str[strspn(field->str, " ")];
+    const char first = line->str[start + strspn(line->str + start, " ")];
     if (first && strchr("=+-@", first))
-        g_string_prepend_c(field, '\'');
-    const bool quoted = strpbrk(field->str, ",;\"") != NULL;
-    if (quoted)
-        g_string_replace(field, "\"", "\"\"", 0);
-    g_string_append_printf(line, quoted ? ",\"%s\"" : ",%s", field->str);
+        g_string_insert_c(line, (gssize)start, '\'');
+    if (!strpbrk(line->str + start, ",;\""))
+        return;
+    g_autoptr(GString) field = g_string_new(line->str + start);
+    g_string_replace(field, "\"", "\"\"", 0);
+    g_string_append_printf(g_string_truncate(line, start), "\"%s\"", field->str);
 }
 
 static void append_number(GString *line, bool known, double number)
 {
-    char buffer[NUMBER_SIZE];
-    g_string_append(g_string_append_c(line, ','), known ? format_number(buffer, number) : "");
+    g_string_append_c(line, ',');
+    if (known)
+        format_append_number(line, number);
 }
 
 static void append_header(Output *output, const Table *table, GString *text)
@@ -40,7 +42,7 @@ static void append_header(Output *output, const Table *table, GString *text)
 }
 
 static void append_row(const Output *output, const Table *table, const TableRow *row,
-                       const int *columns, GString *text)
+                       const int *columns, GString *estimated, GString *text)
 {
     const GroupingInfo *info = grouping_info(table->by);
     for (size_t l = 0; l < info->label_count; l++) {
@@ -51,7 +53,7 @@ static void append_row(const Output *output, const Table *table, const TableRow 
             append_number(text, label.number != NO_ID, label.number);
     }
 
-    g_autoptr(GString) estimated = g_string_new(NULL);
+    g_string_truncate(estimated, 0);
     for (size_t c = 0; c < output->csv_columns->len; c++) {
         const Value value =
             columns[c] == NO_ID ? (Value){.quality = VALUE_UNWATCHED} : row->cells[columns[c]];
@@ -62,11 +64,11 @@ static void append_row(const Output *output, const Table *table, const TableRow 
         else
             append_number(text, value_is_known(value), value.number);
         if (value.quality == VALUE_ESTIMATED)
-            g_string_append_printf(estimated, "%s%s", estimated->len ? " " : "",
-                                   (const char *)output->csv_columns->pdata[c]);
+            text_append(estimated->len ? g_string_append_c(estimated, ' ') : estimated,
+                        output->csv_columns->pdata[c]);
     }
     append_text(text, estimated->str);
-    g_string_append(text, output->csv_user_only ? ",true\n" : "\n");
+    text_append(text, output->csv_user_only ? ",true\n" : "\n");
 }
 
 void csv_report(Output *output, const Table *table, GString *text)
@@ -83,6 +85,9 @@ void csv_report(Output *output, const Table *table, GString *text)
     g_string_printf(start, "%" G_GINT64_FORMAT ",%s", output->reports,
                     format_time(time, table->sample->time));
     append_number(start, true, table->sample->seconds);
-    for (size_t r = 0; r < table->row_count; r++)
-        append_row(output, table, &table->rows[r], columns, g_string_append(text, start->str));
+    g_autoptr(GString) estimated = g_string_new(NULL);
+    for (size_t r = 0; r < table->row_count; r++) {
+        text_append_bytes(text, start->str, start->len);
+        append_row(output, table, &table->rows[r], columns, estimated, text);
+    }
 }

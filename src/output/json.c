@@ -1,110 +1,108 @@
 /* The keys repeat in every row, so they are quoted once and each row is put together as text. */
 #include "output/output.h"
 
-#include <jansson.h>
-#include <string.h>
-
-static int append_bytes(const char *bytes, size_t size, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
-void json_append_string(GString *text, const char *string)
-{
-    g_autofree char *valid = string ? g_utf8_make_valid(string, -1) : NULL;
-    json_t *value = valid ? json_string_nocheck(valid) : json_null();
-    json_dump_callback(value, append_bytes, text, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    json_decref(value);
-}
+#include "model/quoting.h"
+#include "model/text.h"
 
 typedef struct {
     const Table *table;
     GArray *events;
-    GPtrArray *keys; /* quoted: those of the events, then those of the columns */
-    GString *coverage;
+    GHashTable *quotes;
+    GPtrArray *keys;   /* GString, quoted: those of the events, then those of the columns */
+    GString *coverage; /* these two gather a row's later fields */
     GString *estimated;
 } Report;
+
+static void key_free(void *key)
+{
+    g_string_free(key, TRUE);
+}
 
 static void add_key(Report *report, const char *name)
 {
     GString *key = g_string_new(NULL);
-    json_append_string(key, name);
-    g_ptr_array_add(report->keys, g_string_free(key, FALSE));
+    quotes_append(report->quotes, key, name);
+    g_ptr_array_add(report->keys, key);
 }
 
 /* Starts an item of the list or object that `text` ends in. */
-static GString *append_item(GString *text, const char *item)
+static void append_item(GString *text, const GString *key)
 {
-    if (!strchr("{[", text->str[text->len - 1]))
+    if (text->str[text->len - 1] != '{' && text->str[text->len - 1] != '[')
         g_string_append_c(text, ',');
-    return g_string_append(text, item);
+    text_append_bytes(text, key->str, key->len);
 }
 
-static void append_value(Report *report, GString *text, const char *key, Value value,
+static void append_value(Report *report, GString *text, const GString *key, Value value,
                          const char *word)
 {
-    char number[NUMBER_SIZE];
-    g_string_append_c(append_item(text, key), ':');
-    if (word)
-        json_append_string(text, word);
+    append_item(text, key);
+    g_string_append_c(text, ':');
+    if (value_is_known(value) && !word)
+        format_append_number(text, value.number);
     else
-        g_string_append(text, value_is_known(value) ? format_number(number, value.number) : "null");
+        quotes_append(report->quotes, text, word);
     if (value.quality == VALUE_ESTIMATED)
         append_item(report->estimated, key);
 }
 
-static void append_labels(const Table *table, const TableRow *row, GString *text)
+static void append_labels(Report *report, const TableRow *row, GString *text)
 {
-    const GroupingInfo *info = grouping_info(table->by);
+    const GroupingInfo *info = grouping_info(report->table->by);
     for (size_t l = 0; l < info->label_count; l++) {
-        char number[NUMBER_SIZE];
-        const Label label = table_label(table, row, info->labels[l]);
-        g_string_append(g_string_append(g_string_append(text, ",\""), label_name(info->labels[l])),
-                        "\":");
+        const Label label = table_label(report->table, row, info->labels[l]);
+        text_append(text, ",\"");
+        text_append(text, label_name(info->labels[l]));
+        text_append(text, "\":");
         if (label.number != NO_ID)
-            g_string_append(text, format_number(number, label.number));
+            format_append_number(text, label.number);
         else
-            json_append_string(text, label.text);
+            quotes_append(report->quotes, text, label.text);
+    }
+}
+
+static void append_counts(Report *report, const TableRow *row, GString *text)
+{
+    for (size_t e = 0; e < report->events->len; e++) {
+        const TableEvent *event = &g_array_index(report->events, TableEvent, e);
+        const double coverage = table_event_coverage(report->table, row, event);
+        append_value(report, text, report->keys->pdata[e], table_event_value(row, event), NULL);
+        append_item(report->coverage, report->keys->pdata[e]);
+        g_string_append_c(report->coverage, ':');
+        format_append_number(report->coverage, coverage);
+        if (coverage == 0 || coverage == 1)
+            text_append(report->coverage, ".0");
     }
 }
 
 static void append_row(Report *report, const TableRow *row, GString *text)
 {
     const Table *table = report->table;
-    append_labels(table, row, text);
-    g_string_assign(report->coverage, "},\"coverage\":{");
-    g_string_assign(report->estimated, "},\"estimated\":[");
-
-    g_string_append(text, ",\"counts\":{");
-    for (size_t e = 0; e < report->events->len; e++) {
-        char number[NUMBER_SIZE];
-        double coverage = 0;
-        const Value value =
-            table_event_value(table, row, &g_array_index(report->events, TableEvent, e), &coverage);
-        append_value(report, text, report->keys->pdata[e], value, NULL);
-        g_string_append_c(append_item(report->coverage, report->keys->pdata[e]), ':');
-        g_string_append(report->coverage, coverage == 1   ? "1.0"
-                                          : coverage == 0 ? "0.0"
-                                                          : format_number(number, coverage));
-    }
-    g_string_append(g_string_append(text, report->coverage->str), "},\"metrics\":{");
+    text_append(g_string_truncate(report->coverage, 0), "},\"coverage\":{");
+    text_append(g_string_truncate(report->estimated, 0), "},\"estimated\":[");
+    append_labels(report, row, text);
+    text_append(text, ",\"counts\":{");
+    append_counts(report, row, text);
+    text_append_bytes(text, report->coverage->str, report->coverage->len);
+    text_append(text, "},\"metrics\":{");
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c].column;
         if (!column->is_event)
             append_value(report, text, report->keys->pdata[report->events->len + c], row->cells[c],
                          column_word(column, row->cells[c]));
     }
-    g_string_append(g_string_append(text, report->estimated->str), "]}\n");
+    text_append_bytes(text, report->estimated->str, report->estimated->len);
+    text_append(text, "]}\n");
 }
 
-void json_report(const Output *output, const Table *table, GString *text)
+void json_report(Output *output, const Table *table, GString *text)
 {
     g_autoptr(GArray) events = table_events(table);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(key_free);
+    g_autoptr(GHashTable) quotes = quotes_new();
     g_autoptr(GString) coverage = g_string_new(NULL);
     g_autoptr(GString) estimated = g_string_new(NULL);
-    Report report = {table, events, keys, coverage, estimated};
+    Report report = {table, events, quotes, keys, coverage, estimated};
     for (size_t e = 0; e < events->len; e++)
         add_key(&report, g_array_index(events, TableEvent, e).name);
     for (size_t c = 0; c < table->column_count; c++)
@@ -117,6 +115,8 @@ void json_report(const Output *output, const Table *table, GString *text)
         output->reports, format_time(time, table->sample->time),
         format_number(seconds, table->sample->seconds), grouping_info(table->by)->name,
         output_is_user_only(table) ? ",\"user_only\":true" : "");
-    for (size_t r = 0; r < table->row_count; r++)
-        append_row(&report, &table->rows[r], g_string_append(text, start));
+    for (size_t r = 0; r < table->row_count; r++) {
+        text_append(text, start);
+        append_row(&report, &table->rows[r], text);
+    }
 }

@@ -2,35 +2,33 @@
 
 #include "model/error.h"
 
+static const struct {
+    const char *name;
+    void (*report)(Output *output, const Table *table, GString *text);
+} formats[] = {
+    [OUTPUT_TABLE] = {"table", text_report},
+    [OUTPUT_CSV] = {"csv", csv_report},
+    [OUTPUT_JSON] = {"json", json_report},
+    [OUTPUT_PROMETHEUS] = {"prometheus", prometheus_report},
+};
+
 bool output_format_parse(const char *name, OutputFormat *format, GError **error)
 {
-    static const char *const names[] = {"table", "csv", "json", "prometheus"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_ascii_strcasecmp(name, names[i]) == 0) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strcasecmp(name, formats[i].name) == 0) {
             *format = (OutputFormat)i;
             return true;
         }
-    return FAIL(error, ERROR_USAGE, "unknown format '%s'; choose table, csv, json or prometheus",
-                name);
+        g_string_append_printf(choices, "%s%s", i ? ", " : "", formats[i].name);
+    }
+    return FAIL(error, ERROR_USAGE, "unknown format '%s'; choose from %s", name, choices->str);
 }
 
 void output_report(Output *output, const Table *table, GString *text)
 {
     output->reports++;
-    switch (output->format) {
-    case OUTPUT_TABLE:
-        text_report(output, table, text);
-        break;
-    case OUTPUT_CSV:
-        csv_report(output, table, text);
-        break;
-    case OUTPUT_JSON:
-        json_report(output, table, text);
-        break;
-    case OUTPUT_PROMETHEUS:
-        prometheus_report(output, table, text);
-        break;
-    }
+    formats[output->format].report(output, table, text);
 }
 
 void output_clear(Output *output)

@@ -1,4 +1,4 @@
-/* Reports for batch use: a finished table, as text in one of four formats. */
+/* Reports for batch use: a finished table, as text in one of several formats. */
 #pragma once
 
 #include "model/table.h"
@@ -22,13 +22,10 @@ void output_report(Output *output, const Table *table, GString *text);
 void output_clear(Output *output);
 
 /* The formats themselves. */
-void text_report(const Output *output, const Table *table, GString *text);
+void text_report(Output *output, const Table *table, GString *text);
 void csv_report(Output *output, const Table *table, GString *text);
-void json_report(const Output *output, const Table *table, GString *text);
+void json_report(Output *output, const Table *table, GString *text);
 void prometheus_report(Output *output, const Table *table, GString *text);
 void exporter_free(Exporter *exporter);
-
-/* Appends a JSON string in ASCII, or null. */
-void json_append_string(GString *text, const char *string);
 
 bool output_is_user_only(const Table *table);

@@ -10,6 +10,7 @@ enum { SERIES_LIMIT = 500, EXPIRY_SECONDS = 300 };
 
 /* One row's series: one for each event. */
 typedef struct {
+    char *labels;
     GArray *sums; /* double, by the event's place in the exporter's list */
     double last_active;
     GArray *latest; /* Value, likewise; empty if the row was not in the latest table */
@@ -17,7 +18,8 @@ typedef struct {
 } Series;
 
 struct Exporter {
-    GTree *series;     /* label text to Series */
+    GPtrArray *series; /* Series, the oldest first */
+    GHashTable *by_labels;
     GPtrArray *events; /* names */
     double clock;
 };
@@ -39,93 +41,112 @@ static const char *const families[FAMILY_COUNT][3] = {
      "1 for an event or metric that was estimated in the last interval."},
 };
 
+/* One of the table's events, as it is exported. */
+typedef struct {
+    const TableEvent *event;
+    size_t place; /* in the exporter's list */
+    Family family;
+    bool is_level;
+} Export;
+
 typedef struct {
     Exporter *exporter;
     const Table *table;
-    GArray *events; /* TableEvent */
+    Export *exports;
+    size_t export_count;
+    GString *labels; /* of the row in hand */
     GString *lines[FAMILY_COUNT];
-    GPtrArray *expired;
 } Report;
 
 static void series_free(void *data)
 {
     Series *series = data;
+    g_free(series->labels);
     g_array_unref(series->sums);
     g_array_unref(series->latest);
     g_free(series);
 }
 
-static int compare_labels(const void *left, const void *right, void *context G_GNUC_UNUSED)
+static Exporter *exporter_new(void)
 {
-    return strverscmp(left, right);
+    Exporter *exporter = g_new0(Exporter, 1);
+    exporter->series = g_ptr_array_new_with_free_func(series_free);
+    exporter->by_labels = g_hash_table_new(g_str_hash, g_str_equal);
+    exporter->events = g_ptr_array_new_with_free_func(g_free);
+    return exporter;
 }
 
 void exporter_free(Exporter *exporter)
 {
-    g_tree_unref(exporter->series);
+    g_hash_table_unref(exporter->by_labels);
+    g_ptr_array_unref(exporter->series);
     g_ptr_array_unref(exporter->events);
     g_free(exporter);
 }
 
 static void append_label(GString *text, const char *name, const char *untrusted)
 {
-    g_autofree char *safe = text_safe(untrusted);
-    g_string_append(g_string_append(text, name), "=\"");
-    for (const char *at = safe; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            g_string_append_c(text, '\\');
-        g_string_append_c(text, *at);
-    }
+    text_append(text, name);
+    text_append(text, "=\"");
+    size_t at = text->len;
+    text_append_safe(text, untrusted, G_MAXINT, false);
+    for (; (at += strcspn(text->str + at, "\"\\")) < text->len; at += 2)
+        g_string_insert_c(text, (gssize)at, '\\');
     g_string_append_c(text, '"');
 }
 
 /* With no row, the labels of the series that takes what is beyond the limit. */
-static char *row_labels(const Table *table, const TableRow *row)
+static const char *row_labels(const Report *report, const TableRow *row)
 {
-    const GroupingInfo *info = grouping_info(table->by);
-    GString *text = g_string_new(NULL);
+    const GroupingInfo *info = grouping_info(report->table->by);
+    GString *text = g_string_truncate(report->labels, 0);
     for (size_t l = row ? 0 : info->label_count - 1; l < info->label_count; l++) {
         char number[NUMBER_SIZE];
         const Label label =
-            row ? table_label(table, row, info->labels[l]) : (Label){NO_ID, "[more]"};
+            row ? table_label(report->table, row, info->labels[l]) : (Label){NO_ID, "[more]"};
         if (!label.text && label.number == NO_ID)
             continue;
         append_label(text, label_name(info->labels[l]),
                      label.text ? label.text : format_number(number, label.number));
         g_string_append_c(text, ',');
     }
-    if (output_is_user_only(table))
-        g_string_append(text, "mode=\"user\",");
-    return g_string_free(text, FALSE);
+    if (output_is_user_only(report->table))
+        text_append(text, "mode=\"user\",");
+    return text->str;
 }
 
-static Series *find_series(Report *report, const TableRow *row)
+static Series *find_series(const Report *report, const TableRow *row)
 {
-    GTree *all = report->exporter->series;
-    g_autofree char *labels = row_labels(report->table, row);
-    Series *series = g_tree_lookup(all, labels);
+    Exporter *exporter = report->exporter;
+    const char *labels = row_labels(report, row);
+    Series *series = g_hash_table_lookup(exporter->by_labels, labels);
     if (series)
         return series;
-    if (row && grouping_is_of_tasks(report->table->by) && g_tree_nnodes(all) >= SERIES_LIMIT)
+    if (row && grouping_is_of_tasks(report->table->by) && exporter->series->len >= SERIES_LIMIT)
         return find_series(report, NULL);
     series = g_new0(Series, 1);
+    series->labels = g_strdup(labels);
     series->sums = g_array_new(FALSE, TRUE, sizeof(double));
     series->latest = g_array_new(FALSE, TRUE, sizeof(Value));
-    series->row = row;
-    g_tree_insert(all, g_steal_pointer(&labels), series);
+    g_ptr_array_add(exporter->series, series);
+    g_hash_table_insert(exporter->by_labels, series->labels, series);
     return series;
 }
 
-static size_t event_place(Exporter *exporter, const char *name)
+static Export export_of(Exporter *exporter, const Table *table, const TableEvent *event)
 {
-    guint place = 0;
-    if (g_ptr_array_find_with_equal_func(exporter->events, name, g_str_equal, &place))
-        return place;
-    g_ptr_array_add(exporter->events, g_strdup(name));
-    return exporter->events->len - 1;
+    guint place = exporter->events->len;
+    if (!g_ptr_array_find_with_equal_func(exporter->events, event->name, g_str_equal, &place))
+        g_ptr_array_add(exporter->events, g_strdup(event->name));
+    g_autofree char *key = event_key(event->name);
+    const bool is_clock = g_str_has_prefix(key, "task-clock") || g_str_has_prefix(key, "cpu-clock");
+    return (Export){.event = event,
+                    .place = place,
+                    .family = is_clock ? FAMILY_CLOCKS : FAMILY_EVENTS,
+                    .is_level = event->column != NO_ID && table->columns[event->column].is_level};
 }
 
-static void add_row(Report *report, const TableRow *row, const size_t *places)
+static void add_row(const Report *report, const TableRow *row)
 {
     Series *series = find_series(report, row);
     /* Where rows share a series, a ratio of one of them would not be that of their sum. */
@@ -133,105 +154,101 @@ static void add_row(Report *report, const TableRow *row, const size_t *places)
     series->last_active = report->exporter->clock;
     g_array_set_size(series->sums, report->exporter->events->len);
     g_array_set_size(series->latest, report->exporter->events->len);
-    for (size_t e = 0; e < report->events->len; e++) {
-        double coverage = 0;
-        const Value value = table_event_value(
-            report->table, row, &g_array_index(report->events, TableEvent, e), &coverage);
-        Value *latest = &g_array_index(series->latest, Value, places[e]);
+    for (size_t e = 0; e < report->export_count; e++) {
+        const Export *export = &report->exports[e];
+        const Value value = table_event_value(row, export->event);
+        Value *latest = &g_array_index(series->latest, Value, export->place);
         latest->quality = MAX(latest->quality, value.quality);
         if (value_is_known(value))
-            g_array_index(series->sums, double, places[e]) += MAX(value.number, 0);
+            g_array_index(series->sums, double, export->place) += MAX(value.number, 0);
     }
 }
 
-static void append_sample(Report *report, Family family, const char *labels, const char *name,
-                          double number)
+static void append_sample(const Report *report, Family family, const Series *series,
+                          const char *name, double number)
 {
-    char buffer[NUMBER_SIZE];
     GString *lines = report->lines[family];
-    g_string_append(g_string_append_c(g_string_append(lines, families[family][0]), '{'), labels);
+    text_append(lines, families[family][0]);
+    text_append(g_string_append_c(lines, '{'), series->labels);
     append_label(lines, family <= FAMILY_CLOCKS ? "event" : "name", name);
-    g_string_append_c(g_string_append(g_string_append(lines, "} "), format_number(buffer, number)),
-                      '\n');
+    text_append(lines, "} ");
+    format_append_number(lines, number);
+    g_string_append_c(lines, '\n');
 }
 
-static void append_value(Report *report, Family family, const char *labels, const char *name,
-                         Value value)
+static void append_value(const Report *report, Family family, const Series *series,
+                         const char *name, Value value)
 {
     if (value_is_known(value))
-        append_sample(report, family, labels, name, value.number);
+        append_sample(report, family, series, name, value.number);
     if (value.quality == VALUE_ESTIMATED)
-        append_sample(report, FAMILY_ESTIMATED, labels, name, 1);
+        append_sample(report, FAMILY_ESTIMATED, series, name, 1);
 }
 
-static void append_counters(Report *report, const char *labels, const Series *series)
+static void append_counters(const Report *report, const Series *series)
 {
-    for (size_t e = 0; e < report->events->len; e++) {
-        const TableEvent *event = &g_array_index(report->events, TableEvent, e);
-        const size_t place = event_place(report->exporter, event->name);
-        if (place >= series->sums->len ||
-            (event->column != NO_ID && report->table->columns[event->column].is_level))
+    for (size_t e = 0; e < report->export_count; e++) {
+        const Export *export = &report->exports[e];
+        if (export->place >= series->sums->len || export->is_level)
             continue;
         /* A task that has no row did not run, and its sums stand. */
-        Value value =
-            series->latest->len
-                ? g_array_index(series->latest, Value, place)
-                : table_event_value(report->table, &report->table->resting, event, &(double){0});
-        g_autofree char *key = event_key(event->name);
-        const bool is_clock =
-            g_str_has_prefix(key, "task-clock") || g_str_has_prefix(key, "cpu-clock");
-        value.number = g_array_index(series->sums, double, place) / (is_clock ? 1e9 : 1);
-        append_value(report, is_clock ? FAMILY_CLOCKS : FAMILY_EVENTS, labels, event->name, value);
+        Value value = series->latest->len
+                          ? g_array_index(series->latest, Value, export->place)
+                          : table_event_value(&report->table->resting, export->event);
+        value.number = g_array_index(series->sums, double, export->place) /
+                       (export->family == FAMILY_CLOCKS ? 1e9 : 1);
+        append_value(report, export->family, series, export->event->name, value);
     }
 }
 
-static gboolean append_series(void *labels, void *data, void *context)
+static void append_series(const Report *report, Series *series)
 {
-    Report *report = context;
-    Series *series = data;
-    if (report->exporter->clock - series->last_active > EXPIRY_SECONDS) {
-        g_ptr_array_add(report->expired, labels);
-        return FALSE;
-    }
-    append_counters(report, labels, series);
+    append_counters(report, series);
     for (size_t c = 0; series->row && c < report->table->column_count; c++) {
         const Column *column = report->table->columns[c].column;
         if ((!column->is_event || report->table->columns[c].is_level) && !column->labels)
-            append_value(report, FAMILY_METRICS, labels, column->name, series->row->cells[c]);
+            append_value(report, FAMILY_METRICS, series, column->name, series->row->cells[c]);
     }
     series->row = NULL;
     g_array_set_size(series->latest, 0);
-    return FALSE;
+}
+
+static void expire_series(Exporter *exporter)
+{
+    for (guint i = exporter->series->len; i-- > 0;) {
+        const Series *series = exporter->series->pdata[i];
+        if (exporter->clock - series->last_active > EXPIRY_SECONDS) {
+            g_hash_table_remove(exporter->by_labels, series->labels);
+            g_ptr_array_remove_index(exporter->series, i);
+        }
+    }
 }
 
 void prometheus_report(Output *output, const Table *table, GString *text)
 {
-    if (!output->exporter) {
-        output->exporter = g_new0(Exporter, 1);
-        output->exporter->series = g_tree_new_full(compare_labels, NULL, g_free, series_free);
-        output->exporter->events = g_ptr_array_new_with_free_func(g_free);
-    }
+    if (!output->exporter)
+        output->exporter = exporter_new();
+    Exporter *exporter = output->exporter;
     g_autoptr(GArray) events = table_events(table);
-    g_autoptr(GPtrArray) expired = g_ptr_array_new();
-    Report report = {
-        .exporter = output->exporter, .table = table, .events = events, .expired = expired};
-    report.exporter->clock += table->sample->seconds;
-    g_autofree size_t *places = g_new(size_t, events->len + 1);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    g_autofree Export *exports = g_new(Export, events->len + 1);
     for (size_t e = 0; e < events->len; e++)
-        places[e] = event_place(report.exporter, g_array_index(events, TableEvent, e).name);
+        exports[e] = export_of(exporter, table, &g_array_index(events, TableEvent, e));
+    Report report = {exporter, table, exports, events->len, labels, {0}};
+    exporter->clock += table->sample->seconds;
     for (size_t r = 0; r < table->row_count; r++)
-        add_row(&report, &table->rows[r], places);
+        add_row(&report, &table->rows[r]);
+    expire_series(exporter);
 
     for (Family f = 0; f < FAMILY_COUNT; f++)
         report.lines[f] = g_string_new(NULL);
-    g_tree_foreach(report.exporter->series, append_series, &report);
-    for (size_t i = 0; i < expired->len; i++)
-        g_tree_remove(report.exporter->series, expired->pdata[i]);
+    for (size_t i = 0; i < exporter->series->len; i++)
+        append_series(&report, exporter->series->pdata[i]);
     for (Family f = 0; f < FAMILY_COUNT; f++) {
         if (report.lines[f]->len > 0)
-            g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n%s", families[f][0],
-                                   families[f][2], families[f][0], families[f][1],
-                                   report.lines[f]->str);
+            g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n", families[f][0],
+                                   families[f][2], families[f][0], families[f][1]);
+        text_append_bytes(text, report.lines[f]->str, report.lines[f]->len);
         g_string_free(report.lines[f], TRUE);
     }
 }

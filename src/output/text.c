@@ -8,33 +8,30 @@
 enum { UNLIMITED = 1 << 20 };
 
 /* There is room, so a count is given in full, as perf stat gives it. */
-static char *cell_text(const Table *table, const TableRow *row, const Field *field)
+static const char *cell_text(char buffer[NUMBER_SIZE + 1], const Table *table, const TableRow *row,
+                             const Field *field)
 {
     const Value value = field->column == NO_ID ? (Value){0} : row->cells[field->column];
     if (field->column == NO_ID || !table->columns[field->column].column->is_event ||
         !value_is_known(value) || !(value.number >= 1000 && value.number < 1e15))
-        return field_text(table, row, field);
-    char number[NUMBER_SIZE];
-    return g_strconcat(value.quality == VALUE_ESTIMATED ? "~" : "",
-                       format_number(number, (double)(int64_t)(value.number + 0.5)), NULL);
+        return field_text(buffer, table, row, field);
+    buffer[0] = '~';
+    format_number(buffer + 1, (double)(int64_t)(value.number + 0.5));
+    return value.quality == VALUE_ESTIMATED ? buffer : buffer + 1;
 }
 
-static void append_line(GString *text, const Table *table, const TableRow *row,
-                        const GArray *fields)
+static void append_cell(GString *text, const GArray *fields, size_t index, const char *cell)
 {
-    for (size_t f = 0; f < fields->len; f++) {
-        const Field *field = &g_array_index(fields, Field, f);
-        g_autofree char *cell = row ? cell_text(table, row, field) : field_title(table, field);
-        const bool last = f + 1 == fields->len;
-        if (last && field_is_text(field))
-            text_append_safe(text, cell, UNLIMITED, false);
-        else
-            text_append_padded(text, cell, field->width, !field_is_text(field), false);
-        g_string_append_c(text, last ? '\n' : ' ');
-    }
+    const Field *field = &g_array_index(fields, Field, index);
+    const bool last = index + 1 == fields->len;
+    if (last && field_is_text(field))
+        text_append_safe(text, cell, UNLIMITED, false);
+    else
+        text_append_padded(text, cell, field->width, !field_is_text(field), false);
+    g_string_append_c(text, last ? '\n' : ' ');
 }
 
-void text_report(const Output *output, const Table *table, GString *text)
+void text_report(Output *output, const Table *table, GString *text)
 {
     enum { COUNT_WIDTH = 16 };
     g_autoptr(GArray) fields = layout_fields(table, UNLIMITED, 0);
@@ -52,7 +49,14 @@ void text_report(const Output *output, const Table *table, GString *text)
         text, "%s%s, over %s s\n", output->reports > 1 ? "\n" : "",
         format_time(time, table->sample->time),
         g_ascii_formatd(seconds, sizeof seconds, "%.3f", table->sample->seconds));
-    append_line(text, table, NULL, fields);
+    for (size_t f = 0; f < fields->len; f++) {
+        g_autofree char *title = field_title(table, &g_array_index(fields, Field, f));
+        append_cell(text, fields, f, title);
+    }
+    char buffer[NUMBER_SIZE + 1];
     for (size_t r = 0; r < table->row_count; r++)
-        append_line(text, table, &table->rows[r], fields);
+        for (size_t f = 0; f < fields->len; f++)
+            append_cell(
+                text, fields, f,
+                cell_text(buffer, table, &table->rows[r], &g_array_index(fields, Field, f)));
 }

@@ -3,10 +3,7 @@
 
 #include "model/column.h"
 #include "model/machine.h"
-
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "model/quoting.h"
 
 enum {
     RECORDING_VERSION = 1,
@@ -28,7 +25,9 @@ json_t *encode_machine(const Machine *machine);
 
 /* The header, less its machine. */
 json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char *sort);
-json_t *encode_sample(const Sample *sample);
+
+/* Appends its line. That is written as text: a tree of its many values would cost far more. */
+void encode_sample(GString *out, const Sample *sample);
 
 /* These trust nothing. */
 bool decode_header(json_t *line, Header *header, GError **error);

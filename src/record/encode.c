@@ -1,17 +1,9 @@
 #include "record/codec.h"
 
+#include "model/text.h"
+
+#include <inttypes.h>
 #include <math.h>
-
-static json_t *encode_text(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string_nocheck(valid) : json_null();
-}
-
-static json_t *encode_id(int32_t id)
-{
-    return id == NO_ID ? json_null() : json_integer(id);
-}
 
 json_t *encode_machine(const Machine *machine)
 {
@@ -34,10 +26,10 @@ static json_t *encode_column(const Column *column)
 {
     json_t *labels = column->labels ? json_array() : NULL;
     for (size_t i = 0; labels && i < column->labels->len; i++)
-        json_array_append_new(labels, encode_text(column->labels->pdata[i]));
-    return json_pack("{so so so so si sb sb sb sb so* so*}", "name", encode_text(column->name),
-                     "title", encode_text(column->title), "help", encode_text(column->help),
-                     "formula", encode_text(column->formula ? column->formula->text->str : NULL),
+        json_array_append_new(labels, quote_text(column->labels->pdata[i]));
+    return json_pack("{so so so so si sb sb sb sb so* so*}", "name", quote_text(column->name),
+                     "title", quote_text(column->title), "help", quote_text(column->help),
+                     "formula", quote_text(column->formula ? column->formula->text->str : NULL),
                      "format", column->format, "event", column->is_event, "built_in",
                      column->built_in, "required", column->required, "sockets", column->socket_rows,
                      "labels", labels, "on_cpus",
@@ -50,7 +42,7 @@ json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char
     for (size_t c = 0; c < sample->counters->len; c++) {
         const Counter *counter = sample_counter(sample, c);
         json_array_append_new(counters,
-                              json_pack("{so si si sb}", "event", encode_text(counter->event),
+                              json_pack("{so si si sb}", "event", quote_text(counter->event),
                                         "group", counter->group, "task_flags", counter->task_flags,
                                         "on_cpus", counter->on_cpus));
     }
@@ -63,58 +55,79 @@ json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char
     return json_pack("{si sb sb sb so so so}", "perftop", RECORDING_VERSION, "whole_machine",
                      sample->whole_machine, "targeted", sample->targeted, "exact_cpus",
                      sample->exact_cpus, "counters", counters, "columns", shown, "sort",
-                     encode_text(sort));
+                     quote_text(sort));
 }
 
-static json_t *encode_count(double count)
+static void append_whole(GString *out, uint64_t number)
 {
-    return count == floor(count) && fabs(count) < 9e18 ? json_integer((json_int_t)count)
-                                                       : json_real(count);
+    format_append_whole(g_string_append_c(out, ','), number);
 }
 
-static json_t *encode_reading(const Reading *reading, uint64_t time)
+static void append_id(GString *out, int32_t id)
+{
+    if (id == NO_ID)
+        text_append(out, ",null");
+    else
+        append_whole(out, (uint64_t)id);
+}
+
+/* With all its digits, so that a replay gives the very same figures. */
+static void append_count(GString *out, double count)
+{
+    char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+    if (count >= 0 && count < 9e18 && count == (double)(int64_t)count)
+        format_append_whole(out, (uint64_t)count);
+    else
+        text_append(out, g_ascii_dtostr(buffer, sizeof buffer, count));
+}
+
+static void append_reading(GString *out, const Reading *reading, uint64_t time)
 {
     const bool throughout = reading->enabled == time && reading->running == time && !reading->blind;
-    if (throughout && reading->flags == READING_COUNTED)
-        return reading->count == (double)time ? json_true() : encode_count(reading->count);
-    if (throughout)
-        return json_pack("[oi]", encode_count(reading->count), reading->flags);
-    return json_pack("[oiIII]", encode_count(reading->count), reading->flags,
-                     (json_int_t)reading->enabled, (json_int_t)reading->running,
-                     (json_int_t)reading->blind);
+    if (throughout && reading->flags == READING_COUNTED) {
+        if (reading->count == (double)time)
+            text_append(out, "true");
+        else
+            append_count(out, reading->count);
+        return;
+    }
+    append_count(g_string_append_c(out, '['), reading->count);
+    append_whole(out, reading->flags);
+    if (!throughout) {
+        append_whole(out, reading->enabled);
+        append_whole(out, reading->running);
+        append_whole(out, reading->blind);
+    }
+    g_string_append_c(out, ']');
 }
 
-static json_t *encode_row(const Sample *sample, size_t index)
+static void append_row(GString *out, const Sample *sample, size_t index, GHashTable *quotes)
 {
     const Row *row = sample_row(sample, index);
-    json_t *const fields[FIELD_COUNT] = {
-        [FIELD_STATE] = json_integer(row->kind | (row->exited ? STATE_EXITED : 0) |
-                                     (row->pinned ? STATE_PINNED : 0)),
-        [FIELD_PID] = encode_id(row->pid),
-        [FIELD_TID] = encode_id(row->tid),
-        [FIELD_PROCESS_SERIAL] = json_integer((json_int_t)row->process_serial),
-        [FIELD_THREAD_SERIAL] = json_integer((json_int_t)row->thread_serial),
-        [FIELD_COMMAND] = encode_text(row->command),
-        [FIELD_THREAD_NAME] = encode_text(row->thread_name),
-        [FIELD_USER] = encode_text(row->user),
-        [FIELD_CGROUP] = encode_text(row->cgroup),
-        [FIELD_CPU] = encode_id(row->cpu),
-        [FIELD_TIME] = json_integer((json_int_t)row->time),
-    };
-    json_t *array = json_array();
-    for (size_t f = 0; f < FIELD_COUNT; f++)
-        json_array_append_new(array, fields[f]);
+    const char *const texts[] = {row->command, row->thread_name, row->user, row->cgroup};
+    text_append(out, index ? ",[" : "[");
+    format_append_whole(out, row->kind | (row->exited ? STATE_EXITED : 0) |
+                                 (row->pinned ? STATE_PINNED : 0));
+    append_id(out, row->pid);
+    append_id(out, row->tid);
+    append_whole(out, row->process_serial);
+    append_whole(out, row->thread_serial);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        quotes_append(quotes, g_string_append_c(out, ','), texts[i]);
+    append_id(out, row->cpu);
+    append_whole(out, row->time);
     for (size_t c = 0; c < sample->counters->len; c++)
-        json_array_append_new(array, encode_reading(&sample_readings(sample, index)[c], row->time));
-    return array;
+        append_reading(g_string_append_c(out, ','), &sample_readings(sample, index)[c], row->time);
+    g_string_append_c(out, ']');
 }
 
-json_t *encode_sample(const Sample *sample)
+void encode_sample(GString *out, const Sample *sample)
 {
-    json_t *rows = json_array();
+    g_autoptr(GHashTable) quotes = quotes_new();
+    g_string_append_printf(out,
+                           "{\"tick\":%" PRId64 ",\"time\":%" PRId64 ",\"span\":%lld,\"rows\":[",
+                           sample->tick, sample->time, llround(sample->seconds * 1e9));
     for (size_t r = 0; r < sample->rows->len; r++)
-        json_array_append_new(rows, encode_row(sample, r));
-    return json_pack("{sI sI sI so}", "tick", (json_int_t)sample->tick, "time",
-                     (json_int_t)sample->time, "span", (json_int_t)llround(sample->seconds * 1e9),
-                     "rows", rows);
+        append_row(out, sample, r, quotes);
+    text_append(out, "]}\n");
 }

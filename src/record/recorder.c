@@ -100,18 +100,6 @@ static bool compress(Recorder *recorder, ZSTD_EndDirective directive, GError **e
     return true;
 }
 
-static int append_text(const char *bytes, size_t size, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
-static void append_line(Recorder *recorder, const json_t *line)
-{
-    json_dump_callback(line, append_text, recorder->text, JSON_COMPACT | JSON_ENSURE_ASCII);
-    g_string_append_c(recorder->text, '\n');
-}
-
 static bool start_frame(Recorder *recorder, json_t *layout, const Machine *machine, GError **error)
 {
     if (recorder->layout && !compress(recorder, ZSTD_e_end, error))
@@ -122,7 +110,8 @@ static bool start_frame(Recorder *recorder, json_t *layout, const Machine *machi
     recorder->frame_ticks = recorder->frame_bytes = 0;
     g_autoptr(json_t) header = json_copy(layout);
     json_object_set_new(header, "machine", encode_machine(machine));
-    append_line(recorder, header);
+    quote_append_value(recorder->text, header);
+    g_string_append_c(recorder->text, '\n');
     return true;
 }
 
@@ -136,9 +125,8 @@ bool recorder_write(Recorder *recorder, const Sample *sample, const Machine *mac
         !start_frame(recorder, layout, machine, error))
         return false;
 
-    g_autoptr(json_t) line = encode_sample(sample);
     const size_t before = recorder->text->len;
-    append_line(recorder, line);
+    encode_sample(recorder->text, sample);
     if (recorder->text->len - before > RECORDING_LINE_LIMIT ||
         sample->readings->len > RECORDING_READING_LIMIT ||
         sample->counters->len > RECORDING_COUNTER_LIMIT) {

@@ -49,6 +49,22 @@ static void test_values_fit_and_read_back(void)
     }
 }
 
+static void test_numbers_for_programs(void)
+{
+    char buffer[NUMBER_SIZE];
+    g_assert_cmpstr(format_number(buffer, 0.25), ==, "0.25");
+    g_assert_cmpstr(format_number(buffer, 9.9999999999999), ==, "10");
+    g_assert_cmpstr(format_number(buffer, 4503599627370497), ==, "4503599627370497");
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 20 * ROUNDS; round++) {
+        const double number = pow(10, g_rand_double_range(random, -8, 22)) * (round % 8 ? 1 : -1);
+        char *end = NULL;
+        const double read = g_ascii_strtod(format_number(buffer, number), &end);
+        g_assert_cmpstr(end, ==, "");
+        g_assert_cmpfloat_with_epsilon(read / number, 1, 6e-12);
+    }
+}
+
 static void test_names_stay_text(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
@@ -80,7 +96,8 @@ static void test_cgroup_names(void)
         {"/", "/"},
         {"/batch/job", "/batch/job"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = cgroup_short_name(cases[i][0]);
+        char buffer[SHORT_NAME_SIZE];
+        const char *name = cgroup_short_name(buffer, cases[i][0]);
         g_assert_cmpstr(name, ==, cases[i][1]);
     }
 }
@@ -117,6 +134,7 @@ int main(int count, char **arguments)
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/format/values", test_values);
     g_test_add_func("/format/values fit, and read back", test_values_fit_and_read_back);
+    g_test_add_func("/format/numbers for programs", test_numbers_for_programs);
     g_test_add_func("/format/names stay text (pitfall 18)", test_names_stay_text);
     g_test_add_func("/format/cgroups", test_cgroup_names);
     g_test_add_func("/names/lists of events", test_lists_of_events);
