@@ -44,6 +44,7 @@ nodist_libmodel_a_SOURCES = generated/grammar.c
 
 libperftop_a_SOURCES = \
 	src/batch.c src/batch.h \
+	src/destination.c src/destination.h \
 	src/inquiry.c src/inquiry.h \
 	src/loop.c src/loop.h \
 	src/monitor.c src/monitor.h \
@@ -131,7 +132,7 @@ libperftop_a_SOURCES += src/collect/no-program.c
 endif
 
 if WITH_LIBDW
-libperftop_a_SOURCES += src/collect/symbols.c
+libperftop_a_SOURCES += src/collect/symbols.c src/collect/kallsyms.c src/collect/kallsyms.h
 else
 libperftop_a_SOURCES += src/collect/no-symbols.c
 endif

@@ -37,7 +37,7 @@ AM_CONDITIONAL([WITH_BPF], [test "$with_bpf" != no])
 
 AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [build without hot functions])])
 AS_IF([test "$with_libdw" != no], [
-    PKG_CHECK_MODULES([DW], [libdw])
+    PKG_CHECK_MODULES([DW], [libdw libelf])
     modules="$modules libdw"
 ])
 AM_CONDITIONAL([WITH_LIBDW], [test "$with_libdw" != no])

@@ -20,6 +20,7 @@ typedef struct {
     const char *next;
     const char *end;
     int line;
+    char *section;  /* the heading in force */
     bool other_cpu; /* the sections since the last [cpu] are not for this one */
     GError *error;
 } Reader;
@@ -137,10 +138,10 @@ static bool set_cpu(Reader *reader, const char *key, const char *value, GError *
     return true;
 }
 
-static bool set(Reader *reader, const char *section, const char *key, const char *value,
-                GError **error)
+static bool set(Reader *reader, const char *key, const char *value, GError **error)
 {
-    g_autofree char *kind = g_strstrip(g_strdup(section));
+    const char *section = reader->section ? reader->section : "";
+    g_autofree char *kind = g_strdup(section);
     char *name = kind + strcspn(kind, " \t");
     if (*name)
         *name++ = '\0';
@@ -161,10 +162,22 @@ static bool set(Reader *reader, const char *section, const char *key, const char
                 key, section);
 }
 
-static int on_key(void *context, const char *section, const char *key, const char *value)
+static int on_key(void *context, const char *section G_GNUC_UNUSED, const char *key,
+                  const char *value)
 {
     Reader *reader = context;
-    return set(reader, section, key, value, &reader->error);
+    return set(reader, key, value, &reader->error);
+}
+
+/* inih cuts a long heading short, and does not tell of one that has no key. */
+static void note_section(Reader *reader, const char *line)
+{
+    line += reader->line == 1 && g_str_has_prefix(line, "\ufeff") ? strlen("\ufeff") : 0;
+    line += strspn(line, " \t\v\f");
+    if (*line != '[')
+        return;
+    replace(&reader->section, g_strstrip(g_strndup(line + 1, strcspn(line + 1, "]"))));
+    reader->other_cpu &= !name_equal(reader->section, "cpu");
 }
 
 /* inih's handler is not told the line, so the reader counts them. */
@@ -183,6 +196,7 @@ static char *next_line(char *buffer, int size, void *context)
     /* Text pasted from a web page has no-break spaces. */
     g_autoptr(GString) line = g_string_new_len(reader->next, (gssize)length);
     g_string_replace(line, "\u00a0", " ", 0);
+    note_section(reader, line->str);
     g_strlcpy(buffer, line->str, (size_t)size);
     reader->next += length + (g_str_has_prefix(reader->next + length, "\r\n") ? 2 : 1);
     return buffer;
@@ -204,6 +218,7 @@ bool settings_parse(Settings *settings, const char *text, size_t length, const c
                      .next = text,
                      .end = text + length};
     const int bad_line = ini_parse_stream(next_line, &reader, on_key, &reader);
+    g_free(reader.section);
     g_autoptr(GError) cause = reader.error;
     if (cause || bad_line)
         return FAIL(error, ERROR_USAGE, "%s:%d: %s", path ? path : "built-in", reader.line,

@@ -101,6 +101,10 @@ is_waiting() {
     [ -e out.json ] && grep -q poll "/proc/$1/wchan"
 }
 
+has_ended() {
+    [ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"
+}
+
 stop_watching() {
     kill -INT "$WATCHER"
     wait "$WATCHER"
@@ -146,7 +150,7 @@ on_screen() {
 }
 
 off_screen() {
-    ! on_screen "$1"
+    screen capture-pane -p >screen.txt && ! grep -Eq -- "$1" screen.txt
 }
 
 sees() {

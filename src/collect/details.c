@@ -104,14 +104,14 @@ bool details_read(int32_t pid, GArray *facts)
 {
     const int proc = procfs_open();
     char status[16384];
-    const bool alive = procfs_read(proc, pid, 0, "status", status, sizeof status) &&
-                       !strstr(status, "\nState:\tZ");
+    const int32_t thread = procfs_live_thread(proc, pid);
+    const bool alive = thread && procfs_read(proc, thread, 0, "status", status, sizeof status);
     if (alive) {
-        add_command_line(proc, pid, facts);
+        add_command_line(proc, thread, facts);
         add_text_field(facts, status, "\nState:\t", "state");
         add_text_field(facts, status, "\nCpus_allowed_list:\t", "affinity");
         add_memory(facts, status);
-        add_ranges(proc, pid, facts);
+        add_ranges(proc, thread, facts);
     }
     if (proc >= 0)
         close(proc);

@@ -53,6 +53,15 @@ static GArray *choose_reads(Ledger *ledger)
     return reads;
 }
 
+/* The kernel counts these just after the program has run, so they would go to the next task. */
+static bool has_cgroup_switches(const Plan *plan)
+{
+    for (size_t s = 0; s < plan->slots->len; s++)
+        if (event_is_software(plan_slot(plan, s)->event, PERF_COUNT_SW_CGROUP_SWITCHES))
+            return true;
+    return false;
+}
+
 Ledger *ledger_new(Cpus *cpus, Roster *roster, const Ledger *previous, GError **error)
 {
     Ledger *ledger = g_new0(Ledger, 1);
@@ -63,6 +72,9 @@ Ledger *ledger_new(Cpus *cpus, Roster *roster, const Ledger *previous, GError **
     if (reads->len > READ_LIMIT)
         g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "it reads at most %d counters",
                     READ_LIMIT);
+    else if (has_cgroup_switches(cpus->plan))
+        g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN,
+                    "it cannot give cgroup-switches to tasks");
     else
         ledger->program =
             program_load(cpus, reads, roster, previous ? previous->program : NULL, error);

@@ -19,7 +19,7 @@ Symbol symbols_find(Symbols *symbols G_GNUC_UNUSED, uint64_t address G_GNUC_UNUS
     g_assert_not_reached();
 }
 
-void symbols_expire(Symbols *symbols G_GNUC_UNUSED)
+bool symbols_refresh(Symbols *symbols G_GNUC_UNUSED)
 {
     g_assert_not_reached();
 }

@@ -65,6 +65,13 @@ bool procfs_read(int proc, int32_t pid, int32_t tid, const char *file, char *tex
     return read_path(proc, task_path(path, pid, tid, file), text, size, NULL);
 }
 
+char *procfs_read_whole(int proc, int32_t pid, const char *file)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/%d/%s", proc, pid, file);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
 uint64_t procfs_clock_tick(void)
 {
     return 1000000000U / (uint64_t)sysconf(_SC_CLK_TCK);
@@ -156,6 +163,23 @@ GArray *procfs_list(int proc, int32_t pid)
         closedir(folder);
     id_list_sort(ids);
     return ids;
+}
+
+static bool is_alive(int proc, int32_t pid, int32_t tid)
+{
+    TaskStat stat;
+    return procfs_stat(proc, pid, tid, &stat) && stat.state != 'Z';
+}
+
+int32_t procfs_live_thread(int proc, int32_t pid)
+{
+    if (is_alive(proc, pid, pid))
+        return pid;
+    g_autoptr(GArray) tids = procfs_list(proc, pid);
+    for (size_t i = 0; i < tids->len; i++)
+        if (is_alive(proc, pid, g_array_index(tids, int32_t, i)))
+            return g_array_index(tids, int32_t, i);
+    return 0;
 }
 
 uint64_t procfs_census(int proc, uint32_t *threads)

@@ -25,6 +25,9 @@ int procfs_open(void);
 /* Reads at most `size` - 1 bytes of /proc/PID/FILE, or with a tid of /proc/PID/task/TID/FILE. */
 bool procfs_read(int proc, int32_t pid, int32_t tid, const char *file, char *text, size_t size);
 
+/* All of /proc/PID/FILE; empty if it cannot be read. */
+char *procfs_read_whole(int proc, int32_t pid, const char *file);
+
 /* The nanoseconds in one unit of the times in /proc. */
 uint64_t procfs_clock_tick(void);
 
@@ -40,6 +43,12 @@ char *procfs_cgroup(int proc, int32_t pid);
 
 /* The threads of a process, or with a pid of 0 all processes, as ascending int32_t. */
 GArray *procfs_list(int proc, int32_t pid);
+
+/*
+ * The id under which a process's memory and files can be found: its own, unless its main thread has
+ * exited. 0 if they all have.
+ */
+int32_t procfs_live_thread(int proc, int32_t pid);
 
 /* The number of threads on the machine, and a stamp that changes when one starts or ends. */
 uint64_t procfs_census(int proc, uint32_t *threads);

@@ -37,6 +37,7 @@ struct Sampler {
     GHashTable *skipped;    /* tids */
     GHashTable *by_address; /* to HotSpot */
     GHashTable *by_name;
+    bool fresh; /* the process's mappings were read in this drain */
     Profile profile;
 };
 
@@ -153,6 +154,9 @@ void sampler_add_thread(Sampler *sampler, int32_t tid)
 
 static HotSpot *find_spot(Sampler *sampler, uint64_t address, bool in_kernel)
 {
+    if (!sampler->fresh && symbols_refresh(sampler->symbols))
+        g_hash_table_remove_all(sampler->by_address);
+    sampler->fresh = true;
     HotSpot *spot = g_hash_table_lookup(sampler->by_address, GSIZE_TO_POINTER(address));
     if (spot)
         return spot;
@@ -212,8 +216,7 @@ const Profile *sampler_drain(Sampler *sampler)
 {
     uint64_t enabled = 0;
     uint64_t running = 0;
-    if (sampler->symbols)
-        symbols_expire(sampler->symbols);
+    sampler->fresh = false;
     for (guint i = sampler->rings->len; i-- > 0;) {
         const Ring *ring = &g_array_index(sampler->rings, Ring, i);
         struct pollfd state = {.fd = ring->fd};

@@ -18,5 +18,5 @@ void symbols_free(Symbols *symbols);
 
 Symbol symbols_find(Symbols *symbols, uint64_t address, bool in_kernel);
 
-/* Has the next look-up read the process's mappings again. */
-void symbols_expire(Symbols *symbols);
+/* Reads the process's mappings. True if its code has changed, and with it what addresses mean. */
+bool symbols_refresh(Symbols *symbols);

@@ -87,7 +87,10 @@ static char *find_problem(const Events *events, Event *event)
         return event->exclude_user || event->exclude_kernel ? explain_errno(event, EINVAL) : NULL;
     if ((event->kernel_only || event->exclude_user) && !access->kernel)
         return g_strdup(access_explain_kernel(access));
-    return try_encodings(events, event);
+    char *problem = try_encodings(events, event);
+    if (!problem && event->kernel_only && event->exclude_kernel)
+        return g_strdup("it is counted in kernel mode, so :u would leave nothing");
+    return problem;
 }
 
 const char *event_problem(const Events *events, Event *event)

@@ -29,6 +29,9 @@ json_t *encode_layout(const Sample *sample, const GPtrArray *columns, const char
 /* Appends its line. That is written as text: a tree of its many values would cost far more. */
 void encode_sample(GString *out, const Sample *sample);
 
+/* Whether a line is small enough to parse. */
+bool decode_accepts(const char *text, size_t length);
+
 /* These trust nothing. */
 bool decode_header(json_t *line, Header *header, GError **error);
 Sample *decode_sample(json_t *line, const Sample *shape, GError **error);

@@ -6,6 +6,23 @@
 
 enum { COLUMN_LIMIT = 512 };
 
+/* Jansson's tree takes up to 250 bytes for each array or object, and 40 for another value. */
+enum { CONTAINER_LIMIT = 1 << 19, VALUE_LIMIT = 3 << 20 };
+
+bool decode_accepts(const char *text, size_t length)
+{
+    size_t containers = 0;
+    size_t values = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < length && length > CONTAINER_LIMIT; i++) {
+        quoted ^= text[i] == '"';
+        containers += !quoted && (text[i] == '[' || text[i] == '{' || text[i] == ':');
+        values += !quoted && text[i] == ',';
+        i += quoted && text[i] == '\\';
+    }
+    return length <= RECORDING_LINE_LIMIT && containers <= CONTAINER_LIMIT && values <= VALUE_LIMIT;
+}
+
 static bool damaged(GError **error, const char *part)
 {
     return FAIL(error, ERROR_CANNOT_RUN, "damaged %s", part);

@@ -127,13 +127,14 @@ bool recorder_write(Recorder *recorder, const Sample *sample, const Machine *mac
 
     const size_t before = recorder->text->len;
     encode_sample(recorder->text, sample);
-    if (recorder->text->len - before > RECORDING_LINE_LIMIT ||
+    if (!decode_accepts(recorder->text->str + before, recorder->text->len - before) ||
         sample->readings->len > RECORDING_READING_LIMIT ||
         sample->counters->len > RECORDING_COUNTER_LIMIT) {
         g_string_truncate(recorder->text, before);
-        return FAIL(error, ERROR_CANNOT_RUN,
-                    "a sample of %u rows is too large to record; shorten the delay",
-                    sample->rows->len);
+        return FAIL(
+            error, ERROR_CANNOT_RUN,
+            "a sample of %u rows is too large to record; choose fewer events or tasks, or a shorter delay",
+            sample->rows->len);
     }
     recorder->frame_ticks++;
     return compress(recorder, ZSTD_e_flush, error);

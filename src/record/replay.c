@@ -13,8 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Jansson's tree takes up to 250 bytes for each array or object, and 40 for another value. */
-enum { CONTAINER_LIMIT = 1 << 19, VALUE_LIMIT = 3 << 20, MARK_LIMIT = 1 << 20 };
+enum { MARK_LIMIT = 1 << 20 };
 
 /* A frame that starts with a header, and the time of the last sample before it. */
 typedef struct {
@@ -36,13 +35,7 @@ typedef struct {
 
 static json_t *parse(const Line *line, GError **error)
 {
-    size_t containers = 0;
-    size_t values = 0;
-    for (size_t i = 0; i < line->length && line->length > CONTAINER_LIMIT; i++) {
-        containers += line->text[i] == '[' || line->text[i] == '{' || line->text[i] == ':';
-        values += line->text[i] == ',';
-    }
-    if (containers > CONTAINER_LIMIT || values > VALUE_LIMIT) {
+    if (!decode_accepts(line->text, line->length)) {
         g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "a line holds too many values");
         return NULL;
     }

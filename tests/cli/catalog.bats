@@ -86,6 +86,13 @@ shown_with() {
     [ "$(shown_with mac.conf)" = "$(shown_with clean.conf)" ]
 }
 
+@test "a bare [cpu] ends the sections for another CPU, and a long heading is whole" {
+    local name=a_name_of_exactly_forty_letters_or_digit
+    printf '[cpu]\nmatch = other\n[metric skipped]\nformula = 1\n[cpu]\n[  metric   %s ]\nformula = 1\n' $name >cpu.conf
+    perftop --config cpu.conf --describe $name
+    refuses 2 "unknown event or metric" --config cpu.conf --describe skipped
+}
+
 @test "a bad configuration gets its file, line and cause" {
     expect() {
         printf '%b' "$1" >bad.conf

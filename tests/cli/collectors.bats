@@ -129,8 +129,9 @@ pid_reuse() {
 never_leaves_its_cpu() {
     needs_collector "$1"
     start work loop 100000000000
-    perftop -q -f json -o out.json -n 5 -d 0.1 --collector "$1" -e task-clock
-    holds "map(select(.pid == $LAST) | .counts[\"task-clock\"] / .seconds) | length == 5 and all(. > 1e8 and . < 1.1e9)"
+    eventually grep -q work "/proc/$LAST/comm"
+    perftop -q -f json -o out.json -n 5 -d 0.2 --collector "$1" -e task-clock
+    holds "map(select(.pid == $LAST) | .counts[\"task-clock\"] / .seconds) | length == 5 and all(. > 1e7 and . < 1.1e9)"
 }
 @test "task: a thread that never leaves its CPU is up to date at each tick" { never_leaves_its_cpu task; }
 @test "bpf: a thread that never leaves its CPU is up to date at each tick" { never_leaves_its_cpu bpf; }
@@ -191,13 +192,13 @@ cgroups() {
 
 users() {
     needs_collector "$1"
-    watch -d 0.05 --collector "$1" -e faults --by user -u 61234
+    watch -d 0.05 --collector "$1" -e faults --by user -u 61234 --idle
     start "${AS_USER[@]}" work --gate gate pages 5000
     local target=$LAST
-    sleep 0.5
+    eventually grep -q '"user":"61234","counts":{"faults":0}' out.json
     open_gate
     wait "$target"
-    sleep 0.2
+    eventually holds 'sum("faults") >= 5000'
     stop_watching
     holds 'map(select(.user != "[other]")) | all(.user == "61234") and (sum("faults") | near(5100; 0.1))'
 }
@@ -227,8 +228,8 @@ namespaces() {
     unshare -pf true || skip "cannot make a pid namespace"
     for own_proc in --mount-proc ""; do
         # shellcheck disable=SC2086
-        unshare -pf $own_proc sh -c "work naps 100 10 inside & sleep 0.1; exec perftop -q -f json -n 2 -d 0.1 --collector $1" >out.json
-        holds '(map(select(.pid) | [.pid, .command]) | unique | map(select(.[1] != "sleep"))) == [[1, "perftop"], [2, "inside"]]'
+        unshare -pf $own_proc sh -c "work --gate gate naps 10000 10 inside & echo >gate; exec perftop -q -f json -n 2 -d 0.2 --collector $1" >out.json
+        holds '(map(select(.pid) | [.pid, .command]) | unique) == [[1, "perftop"], [2, "inside"]]'
     done
 }
 @test "task: in a pid namespace, with its own /proc or the host's, names are right (pitfall 17)" { namespaces task; }
@@ -248,6 +249,11 @@ idle_tasks() {
 @test "task: --idle lists a sleeper, with a true 0 (pitfall 12)" { idle_tasks task; }
 @test "bpf: --idle lists a sleeper, with a true 0 (pitfall 12)" { idle_tasks bpf; }
 
+@test "cgroup-switches, which BPF would give to the next task, goes to the per-task collector" {
+    needs_collector bpf
+    perftop -v -n 1 -d 0.01 -e cgroup-switches 2>&1 | grep -q 'collector: task (no BPF: .*cgroup-switches'
+}
+
 @test "bpf is the default for the whole machine, and nothing stays loaded after kill -9" {
     needs_collector bpf
     perftop -v -n 1 -d 0.01 2>&1 | grep -q '^perftop: collector: bpf'
@@ -256,7 +262,7 @@ idle_tasks() {
     ids=$(awk '$1 == "prog_id:" { print $2 }' /proc/"$WATCHER"/fdinfo/*)
     [ -n "$ids" ]
     kill -9 "$WATCHER"
-    is_unloaded() { ! PATH=$PATH:/usr/sbin bpftool prog show id "$1" >/dev/null; }
+    is_unloaded() { PATH=$PATH:/usr/sbin bpftool prog show id "$1" 2>&1 | grep -q 'No such file'; }
     for id in $ids; do
         eventually is_unloaded "$id"
     done

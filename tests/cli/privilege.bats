@@ -10,7 +10,7 @@ load ../helpers
     eventually grep -q mine "/proc/$LAST/comm"
     "${AS_USER[@]}" perftop -f json -n 2 -d 0.3 --idle -e cs,cpu-migrations,faults >out.json 2>notices
     holds 'all(.user == "61234" and .user_only) and
-        (named("mine") | length == 2 and all(.counts.cs | . > 5 and . < 35) and all(.counts["cpu-migrations"] == null))'
+        (named("mine") | length == 2 and all(.counts.cs / .seconds | . > 10 and . < 120) and all(.counts["cpu-migrations"] == null))'
     grep -q 'your own tasks.*sudo or CAP_PERFMON' notices
     "${AS_USER[@]}" perftop -q -n 1 -d 0.01 -e faults | grep -q 'faults:u'
 }
@@ -18,6 +18,7 @@ load ../helpers
 @test "an ordinary user is told of children that came and went uncounted (pitfall 14)" {
     needs_paranoid_2
     start "${AS_USER[@]}" work storm 20 500
+    eventually grep -q work "/proc/$LAST/comm"
     "${AS_USER[@]}" perftop -q -f json -n 1 -d 0.5 -e faults,task-clock >out.json
     holds 'named("[other]") | length == 1 and .[0].counts.faults == null and .[0].counts["task-clock"] > 1e7'
 }

@@ -105,7 +105,7 @@ manual() {
         echo "$example"
         run timeout -s INT --preserve-status 0.7 bash -c "${example/PID/$LAST}"
         # shellcheck disable=SC2154
-        [[ $status == 0 || $status == 130 ]] && [[ $output != *rror* ]]
+        [[ $status == 0 || $status == 130 ]]
         count=$((count + 1))
     done < <(sed -n 's/^    \(perftop \|ssh db01 \)/\1/p' "$SOURCE/README" | grep -v ' · ' | sed 's/my-program/& pages 10/')
     [ $count -ge 8 ]

@@ -10,10 +10,6 @@ is_plausible() {
     no_row ".counts[\"task-clock\"] > (.seconds + 0.3) * 1e9 * $(getconf _NPROCESSORS_ONLN)"
 }
 
-has_ended() {
-    [ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"
-}
-
 storms() {
     needs_collector "$1"
     RUN_AS=(prlimit --nofile=$((64 + 6 * ($(nproc) - 2))))

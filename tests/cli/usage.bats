@@ -84,6 +84,13 @@ load ../helpers
     run ! grep -q cycles out.prom
 }
 
+@test "an event of the kernel's is not read as 0 in user mode (pitfall 10)" {
+    needs_root
+    perftop -f json -o out.json --total -e cs,cs:u,sched:sched_switch:u -- work naps 5 1 2>notices
+    holds '.[0].counts | .cs >= 5 and .["cs:u"] == null and .["sched:sched_switch:u"] == null'
+    grep -q 'counted in kernel mode' notices
+}
+
 @test "a viewer pinned to one CPU lists them all (pitfall 23)" {
     needs_counting
     taskset -c 0 perftop -q -f json -o out.json -n 1 -d 0.05 --by cpu
@@ -92,7 +99,8 @@ load ../helpers
 
 @test "sort, filter and top" {
     needs_counting
-    start work naps 1000 2 napper-fast
+    start work naps 100000 2 napper-fast
+    eventually grep -q napper "/proc/$LAST/comm"
     start work naps 1000 40 napper-slow
     eventually grep -q napper "/proc/$LAST/comm"
     perftop -q -f json -o out.json -n 1 -d 0.3 -e task-clock,cs --filter NAPPER -s cs --top 1
@@ -147,15 +155,20 @@ assert names == ["\x27=cmd|x", "?[2J??\\", "a) R (b,\"c?", "漢字漢字漢"], n
 
 @test "-p ends when its processes have" {
     needs_counting
-    start sleep 0.3
-    timeout 20 perftop -q -d 0.05 -p "$LAST" >/dev/null
+    start work --gate gate pages 1
+    watch -d 0.05 -p "$LAST"
+    open_gate
+    eventually has_ended "$WATCHER"
+    wait "$WATCHER"
 }
 
-@test "the Prometheus file is replaced whole, and its counters only grow" {
+@test "the Prometheus file is replaced whole, keeps its owner and mode, and its counters only grow" {
     needs_root
+    install -m 640 -o 61234 -g 61235 /dev/null out.prom
     start perftop -q -d 0.01 -f prometheus -o out.prom -e cs
     eventually test -s out.prom
     for _ in $(seq 100); do
         grep '^perftop_events_total{cpu="0",event="cs"} ' out.prom
     done | awk 'NR > 1 && $2 < last { exit 1 } { last = $2 } END { exit NR != 100 }'
+    [ "$(stat -c '%a %u %g' out.prom)" = '640 61234 61235' ]
 }

@@ -37,16 +37,20 @@ share_is_near() {
         END { exit !(found > -5 && found < 5) }' screen.txt
 }
 
-hot_functions() {
+open_hot_functions() {
     open_screen 100x30 "${RUN_AS[*]}" perftop -d 0.2 --filter work
     sees "^ +$LAST .* [1-9][0-9]+\.[0-9] .* work"
-    keys Enter
+    keys / "$LAST" Enter Enter
     sees '[0-9]{2}\.[0-9] .* busy-thread'
     keys Enter
     sees '[0-9]{4} samples of cpu-clock, 0 lost|built without libdw'
-    on_screen 'built without libdw' && skip "built without libdw"
-    share_is_near three_quarters 75
-    share_is_near one_quarter 25
+    off_screen 'built without libdw' || skip "built without libdw"
+}
+
+hot_functions() {
+    open_hot_functions
+    eventually share_is_near three_quarters 75
+    eventually share_is_near one_quarter 25
 }
 
 @test "from the overview to a process, its busy thread and its hot function" {
@@ -80,6 +84,39 @@ hot_functions() {
     mkdir private
     start unshare -m sh -c 'mount -t tmpfs none private && cp bin/work private/ && exec private/work split 60'
     hot_functions
+    quits
+}
+
+@test "a debug file of another build names nothing" {
+    needs_root
+    objcopy --only-keep-debug bin/work bin/work.debug
+    objcopy --strip-all --add-gnu-debuglink=bin/work.debug bin/work
+    printf '\4\0\0\0\24\0\0\0\3\0\0\0GNU\0an-id-of-other-build' >note
+    objcopy --update-section .note.gnu.build-id=note bin/work.debug
+    start work split 60
+    open_hot_functions
+    sees '~(9[0-9]|100)\.[0-9] .* work +\[unknown\]'
+    quits
+}
+
+@test "hot functions of a program that was replaced, and whose main thread has exited" {
+    needs_root
+    start work headless 60
+    eventually grep -q '^State:.Z' "/proc/$LAST/status"
+    rm bin/work
+    hot_functions
+    sees '^command work headless'
+    off_screen EXITED
+    quits
+}
+
+@test "hot functions follow new code at the same addresses, and C++ names are demangled" {
+    needs_root
+    objcopy --redefine-sym three_quarters=_ZN5later4hintEi bin/work work
+    start setarch -R work --gate gate handover 60 ./work split 60
+    hot_functions
+    open_gate
+    sees '~[1-7][0-9]\.[0-9] .* later::hint\(int\)'
     quits
 }
 

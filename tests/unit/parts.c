@@ -3,6 +3,7 @@
 
 #include "collect/procfs.h"
 #include "events/catalog.h"
+#include "model/error.h"
 #include "model/names.h"
 #include "output/output.h"
 #include "record/recorder.h"
@@ -111,7 +112,10 @@ static void test_built_in_definitions(void)
             const Metric *metric = settings.library->metrics->pdata[m];
             g_autoptr(GError) error = NULL;
             g_autoptr(Formula) formula = library_compile(settings.library, metric, &error);
-            g_assert_true(metric->help && metric->category && (formula || error->code == 1));
+            if (!metric->help || !metric->category)
+                g_test_fail_printf("%s lacks its help or its category", metric->name);
+            if (!formula && error->code != ERROR_CANNOT_RUN)
+                g_test_fail_printf("on %s, %s", identities[i], error->message);
             g_assert_false(i >= known && formula &&
                            g_regex_match_simple("[\"/]r[0-9a-f]+[\"/]", formula->text->str, 0, 0));
         }
@@ -223,6 +227,33 @@ static void test_replay(void)
     }
 }
 
+/* Each reading that is not exact is an array, and a replay takes only so many in a line. */
+static void test_what_is_recorded_replays(void)
+{
+    g_autoptr(Machine) machine = machine_new("host", "model", "identity");
+    g_autoptr(GPtrArray) columns = make_columns("a");
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    Recorder *recorder = recorder_new(path, true, NULL);
+    g_autofree char *brackets = g_strnfill(600000, '[');
+    g_autoptr(Sample) sample = make_sample("a,b,c,d");
+    sample->tick = 1;
+    add_thread(sample, 1, 1, brackets, 1, 0, 0, 0, 0);
+    g_assert_true(recorder_write(recorder, sample, machine, columns, NULL, NULL));
+    for (int pid = 2; pid < 110000; pid++)
+        memset(add_thread(sample, pid, pid, "x", 0, 0, 0, 0, 0), 0, 4 * sizeof(Reading));
+    g_assert_false(recorder_write(recorder, sample, machine, columns, NULL, NULL));
+    g_assert_true(recorder_close(recorder, NULL));
+
+    g_autoptr(Source) replay = replay_open(path, NULL);
+    unlink(path);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Sample) first = replay->read(replay, &error);
+    g_assert_cmpstr(sample_row(first, 0)->command, ==, brackets);
+    g_assert_null(replay->read(replay, &error));
+    g_assert_no_error(error);
+}
+
 static void test_prometheus_series_are_bounded_and_expire(void)
 {
     g_autoptr(Machine) machine = machine_new("host", "model", "identity");
@@ -256,6 +287,7 @@ int main(int count, char **arguments)
                     test_built_in_definitions);
     g_test_add_func("/settings/random files", test_random_configurations);
     g_test_add_func("/replay/equals the run, whose events change, and seeks", test_replay);
+    g_test_add_func("/replay/takes all that the recorder does", test_what_is_recorded_replays);
     g_test_add_func("/prometheus/series are bounded and expire",
                     test_prometheus_series_are_bounded_and_expire);
     return g_test_run();

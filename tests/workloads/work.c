@@ -240,6 +240,15 @@ static void headless(void)
     pthread_exit(NULL);
 }
 
+/* handover SECONDS PROGRAM ARGUMENT...: as split, until the gate lets it exec */
+static void handover(void)
+{
+    start_thread(split_thread, NULL);
+    pass_gate();
+    execv(words[1], words + 1);
+    require(false, words[1]);
+}
+
 /* naps COUNT MILLISECONDS [NAME] */
 static void naps(void)
 {
@@ -311,8 +320,7 @@ static void pingpong(void)
     }
 }
 
-/* sandbox PROGRAM ARGUMENT...: with perf_event_open refused, as a container's seccomp filter does
- */
+/* sandbox PROGRAM ARGUMENT...: with perf_event_open refused, as in a container */
 static void sandbox(void)
 {
     struct sock_filter steps[] = {
@@ -341,6 +349,7 @@ int main(int count, char **arguments)
         {"syscalls", 1, syscalls}, {"stores", 1, stores},   {"loop", 1, loop},
         {"split", 1, split},       {"naps", 2, naps},       {"crowd", 4, crowd},
         {"pingpong", 1, pingpong}, {"sandbox", 1, sandbox}, {"headless", 1, headless},
+        {"handover", 2, handover},
     };
     const int first = count > 2 && strcmp(arguments[1], "--gate") == 0 ? 3 : 1;
     gate = first == 3 ? arguments[2] : NULL;
