@@ -18,6 +18,7 @@ perftop_LDADD = $(perftop_libs)
 
 libmodel_a_SOURCES = \
 	src/model/cells.c \
+	src/model/cgroup.c src/model/cgroup.h \
 	src/model/column.c src/model/column.h \
 	src/model/error.h \
 	src/model/facts.c src/model/facts.h \

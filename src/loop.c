@@ -6,8 +6,6 @@
 #include <poll.h>
 #include <signal.h>
 
-enum { TURN_NANOSECONDS = 50000000 };
-
 /* A handler has no other way to the loop. */
 static struct {
     volatile sig_atomic_t stop;
@@ -20,7 +18,6 @@ typedef struct {
     Monitor *monitor;
     Frontend *frontend;
     int64_t ticks_left;
-    uint64_t next_turn;
     bool stream_dry; /* the last read of a stream gave nothing */
 } Loop;
 
@@ -93,7 +90,7 @@ static bool tick(Loop *loop, GError **error)
 }
 
 /* The counters are read before they are closed, so that no count is lost to the totals. */
-static bool change_columns(Loop *loop, GError **error)
+static bool reconfigure(Loop *loop, GError **error)
 {
     Monitor *monitor = loop->monitor;
     if (monitor->events && !tick(loop, error))
@@ -110,7 +107,7 @@ static bool expects_samples(const Monitor *monitor)
     return monitor->events || (!monitor->halted && !monitor->source->finished);
 }
 
-static void wait_for_work(Loop *loop, bool busy)
+static void wait_for_work(Loop *loop)
 {
     Monitor *monitor = loop->monitor;
     const bool on_stream = !monitor->events && loop->stream_dry && expects_samples(monitor);
@@ -121,8 +118,11 @@ static void wait_for_work(Loop *loop, bool busy)
     uint64_t until = expects_samples(monitor) && !on_stream ? monitor->due : UINT64_MAX;
     if (loop->frontend->wake_at)
         until = MIN(until, loop->frontend->wake_at);
-    if (monitor->events && live_takes_turns(monitor->source))
-        until = MIN(until, loop->next_turn);
+    const uint64_t tend_at = monitor->events
+                                 ? live_tend(monitor->source, nanoseconds(monitor->settings.delay))
+                                 : UINT64_MAX;
+    until = MIN(until, tend_at);
+    const bool busy = monitor->events && live_work(monitor->source);
     const uint64_t span = busy ? 0 : MIN(counter_growth(kernel_clock(), until), nanoseconds(86400));
     const struct timespec timeout = {(time_t)(span / 1000000000), (long)(span % 1000000000)};
 
@@ -140,16 +140,6 @@ static void wait_for_work(Loop *loop, bool busy)
     loop->stream_dry &= !waits[1].revents;
 }
 
-static void take_turns(Loop *loop)
-{
-    const Monitor *monitor = loop->monitor;
-    if (!monitor->events || !live_takes_turns(monitor->source) || kernel_clock() < loop->next_turn)
-        return;
-    live_next_turn(monitor->source);
-    loop->next_turn =
-        kernel_clock() + MIN(TURN_NANOSECONDS, nanoseconds(monitor->settings.delay / 4));
-}
-
 static bool command_ended(Launcher *launcher)
 {
     const bool signalled = caught.child;
@@ -164,11 +154,10 @@ static bool step(Loop *loop, Launcher *launcher, GError **error)
     caught.resized = false;
     if (!loop->frontend->on_wake(loop->frontend, resized, error))
         return false;
-    if (monitor->columns_changed)
-        return change_columns(loop, error);
+    if (monitor->outdated)
+        return reconfigure(loop, error);
     if (!monitor->quit)
-        wait_for_work(loop, monitor->events && live_work(monitor->source));
-    take_turns(loop);
+        wait_for_work(loop);
 
     const bool ended = command_ended(launcher);
     monitor->quit |= ended || caught.stop;

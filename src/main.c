@@ -104,7 +104,7 @@ static bool prepare(Monitor *monitor, Options *options, GError **error)
         return false;
 
     options->view.idle |= monitor->settings.idle;
-    monitor->cpus = options->target.cpus;
+    monitor->target = &options->target;
     monitor->needs = initial_needs(options);
     if (options->batch)
         monitor->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

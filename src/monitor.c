@@ -2,7 +2,9 @@
 
 #include "events/catalog.h"
 #include "events/tracepoint.h"
+#include "model/cgroup.h"
 #include "model/error.h"
+#include "model/ids.h"
 #include "model/names.h"
 #include "model/text.h"
 #include "record/replay.h"
@@ -197,7 +199,7 @@ void monitor_edit_columns(Monitor *monitor)
 {
     g_clear_pointer(&monitor->screen, g_free);
     monitor->follows_recording = false;
-    monitor->columns_changed = true;
+    monitor->outdated = true;
 }
 
 void monitor_follow_recording(Monitor *monitor)
@@ -226,11 +228,20 @@ bool monitor_sort_by(Monitor *monitor, const char *name, Grouping by, GError **e
 
 bool monitor_apply(Monitor *monitor, GError **error)
 {
-    monitor->columns_changed = false;
+    monitor->outdated = false;
     const bool applied =
         monitor->source->configure(monitor->source, monitor->columns, &monitor->needs, error);
     take_notices(monitor);
     return applied;
+}
+
+static bool is_in_target(const Row *row, const void *context)
+{
+    const Target *target = context;
+    const bool named = (target->pids && id_list_has(target->pids, row->pid)) ||
+                       (target->tids && id_list_has(target->tids, row->tid));
+    return (named || !target_is_fixed(target)) &&
+           (!target->cgroup || cgroup_is_within(row->cgroup, target->cgroup));
 }
 
 bool monitor_tick(Monitor *monitor, GError **error)
@@ -242,6 +253,8 @@ bool monitor_tick(Monitor *monitor, GError **error)
     if (!sample)
         return false;
 
+    if (!monitor->events && !target_is_machine(monitor->target))
+        sample_select(sample, is_in_target, monitor->target);
     sample_free(monitor->latest);
     monitor->latest = sample;
     if (monitor->totals)

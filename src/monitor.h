@@ -1,6 +1,7 @@
 /* A source, the columns counted on it, and the latest sample. Both front ends work on this. */
 #pragma once
 
+#include "collect/target.h"
 #include "events/event.h"
 #include "model/source.h"
 #include "model/table.h"
@@ -11,8 +12,8 @@
 typedef struct {
     Settings settings;
     Source *source;
-    Events *events;     /* NULL in a replay */
-    const GArray *cpus; /* those that may be touched; NULL for all */
+    Events *events; /* NULL in a replay */
+    const Target *target;
     Recorder *recorder;
 
     GPtrArray *columns;
@@ -21,7 +22,7 @@ typedef struct {
     bool sort_chosen;
     bool follows_recording; /* its columns, until the user chooses others */
     Needs needs;
-    bool columns_changed; /* since the source was configured */
+    bool outdated; /* the source must follow a change of these; the loop sees to that */
 
     Sample *latest;
     Totals *totals; /* NULL if nothing asks for them */

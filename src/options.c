@@ -42,7 +42,7 @@ static const struct {
     {'t', "tid", "LIST", "these threads only"},
     {'C', "cpu", "LIST", "these CPUs only, as 0-3,8"},
     {'u', "user", "USER", "the tasks of this user"},
-    {'G', "cgroup", "PATH", "the tasks of this cgroup and those below it"},
+    {'G', "cgroup", "NAME", "the tasks of this cgroup, unit or container"},
     {COLLECTOR, "collector", "KIND", "auto, bpf or task: how counts are given to tasks"},
     {0, NULL, NULL, "What to show"},
     {BY, "by", "KEY",
@@ -194,8 +194,8 @@ static bool take(Options *options, int code, char *text, GError **error)
         return parse_user(&options->target, text, error);
     case 'G':
         g_free(options->target.cgroup);
-        options->target.cgroup = cgroup_resolve(text, error);
-        return options->target.cgroup != NULL;
+        options->target.cgroup = cgroup_tidy(text);
+        return *text || FAIL(error, ERROR_USAGE, "-G needs the name of a cgroup");
     case COLLECTOR:
         return parse_collector(&options->target, text, error);
     case BY:
@@ -281,8 +281,8 @@ static const char *find_conflict(const Options *options)
     const Target *target = &options->target;
     if (options->command && !target_is_machine(target))
         return "a command cannot be combined with -p, -t, -u or -G";
-    if (options->replay && (options->command || !target_is_machine(target) || target->cpus))
-        return "--replay shows what was recorded: use --filter, not -p, -t, -C, -u, -G or a command";
+    if (options->replay && (options->command || target->has_user || target->cpus))
+        return "--replay cannot be combined with -C, -u or a command; try --by cpu or --by user";
     if (options->replay && options->record)
         return "--replay cannot be combined with --record";
     if (options_record_to_stdout(options) && isatty(STDOUT_FILENO))
@@ -297,6 +297,15 @@ static const char *find_conflict(const Options *options)
     return NULL;
 }
 
+/* An export has a series for each row, so it takes the widest that suits the target. */
+static Grouping default_grouping(const Options *options)
+{
+    const Target *target = &options->target;
+    if (options->format == OUTPUT_PROMETHEUS && !options->command && !target_is_fixed(target))
+        return target->cgroup ? BY_CGROUP : target->has_user ? BY_USER : BY_CPU;
+    return target->tids ? BY_THREAD : BY_PROCESS;
+}
+
 bool options_parse(Options *options, int count, char **arguments, GError **error)
 {
     *options = (Options){.columns = g_ptr_array_new_with_free_func(g_free),
@@ -306,11 +315,8 @@ bool options_parse(Options *options, int count, char **arguments, GError **error
     if (g_strcmp0(options->output, "-") == 0)
         options->output = NULL;
     options->batch |= options->output || options->total || !isatty(STDOUT_FILENO);
-    if (!options->has_grouping) {
-        const bool exports_machine = options->format == OUTPUT_PROMETHEUS && !options->command &&
-                                     target_is_machine(&options->target);
-        options->view.by = exports_machine ? BY_CPU : options->target.tids ? BY_THREAD : BY_PROCESS;
-    }
+    if (!options->has_grouping)
+        options->view.by = default_grouping(options);
     const char *conflict = find_conflict(options);
     return !conflict || FAIL(error, ERROR_USAGE, "%s", conflict);
 }

@@ -110,6 +110,12 @@ stop_watching() {
     wait "$WATCHER"
 }
 
+# Starts a workload, as $LAST, and waits until it stands at the gate.
+start_at_gate() {
+    start work --gate gate "$@"
+    eventually grep -q -e fifo -e partner "/proc/$LAST/wchan"
+}
+
 open_gate() {
     echo >gate
 }

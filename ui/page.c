@@ -147,7 +147,8 @@ void page_sample_functions(Ui *ui, Page *page)
     g_autofree char *event = selected_event(ui);
     if (!page->final && g_strcmp0(event, page->sampled) != 0) {
         stop_sampling(page);
-        page->sampler = sampler_new(ui->monitor->events, event, page->pid, ui->monitor->cpus);
+        page->sampler =
+            sampler_new(ui->monitor->events, event, page->pid, ui->monitor->target->cpus);
         page->sampled = g_steal_pointer(&event);
     }
     if (!page->sampler)

@@ -1,6 +1,8 @@
 /* Draws the process page. */
 #include "ui/actions.h"
 
+#include "model/cgroup.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -65,7 +67,7 @@ static void draw_identity(Ui *ui, const Page *page, Band band)
         pen_printf(&lines[0], STYLE_PLAIN, "affinity %s", detail(page, "affinity"));
     write_labelled(&lines[1], "command", detail(page, "command"));
     write_labelled(&lines[2], "executable", detail(page, "executable"));
-    char cgroup[SHORT_NAME_SIZE];
+    char cgroup[NUMBER_SIZE];
     write_labelled(&lines[2], "cgroup",
                    page->cgroup ? cgroup_short_name(cgroup, page->cgroup) : NULL);
     write_cpu_shares(&lines[3], page->cpus);

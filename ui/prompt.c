@@ -59,7 +59,7 @@ static void prompt_press(Overlay *overlay, Ui *ui, Key key)
     const size_t next = prompt->caret + (*at ? (size_t)(g_utf8_next_char(at) - at) : 0);
     switch (key.is_text ? 0 : key.code) {
     case KEY_ENTER:
-        overlay->closed = prompt->live || !prompt->text->len || submit(prompt, ui);
+        overlay->closed = !prompt->text->len || submit(prompt, ui);
         break;
     case KEY_ESCAPE:
         if (prompt->live)

@@ -71,13 +71,16 @@ static bool update_needs(Ui *ui, GError **error)
     needs->cgroups = monitor->recorder || view->by == BY_CGROUP;
     for (size_t s = 0; s < view->scope_count; s++)
         needs->cgroups |= view->scopes[s].by == BY_CGROUP;
-    if (!monitor->events || monitor->columns_changed ||
+    if (!monitor->events || monitor->outdated ||
         (needs->focus == before.focus && needs->idle == before.idle &&
          needs->threads == before.threads && needs->cgroups == before.cgroups))
         return true;
 
-    const bool has_all_rows = ui->shown && ui->shown->exact_cpus && !needs->idle && !needs->focus;
-    if (!has_all_rows)
+    /* The per-task collector opens and closes counters for these, which must be read first. */
+    monitor->outdated = ui->shown && !ui->shown->exact_cpus;
+    if (monitor->outdated)
+        return true;
+    if (needs->idle || needs->focus)
         monitor_hurry(monitor);
     return monitor_apply(monitor, error);
 }

@@ -1,5 +1,6 @@
 #include "collect/cgroups.h"
 
+#include "model/cgroup.h"
 #include "model/error.h"
 
 #include <dirent.h>
@@ -97,20 +98,31 @@ void cgroups_new_tick(Cgroups *cgroups)
     cgroups->walked = false;
 }
 
-char *cgroup_resolve(const char *typed, GError **error)
+char *cgroup_tidy(const char *typed)
 {
     g_autofree char *mount = find_mount();
-    if (!mount) {
-        g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "cgroup v2 is not mounted");
-        return NULL;
-    }
-    const char *relative = g_str_has_prefix(typed, mount) ? typed + strlen(mount) : typed;
-    g_autofree char *rooted = g_strconcat("/", relative + strspn(relative, "/"), NULL);
+    const char *rest = mount && cgroup_is_within(typed, mount) ? typed + strlen(mount) : typed;
+    g_autofree char *rooted = g_strconcat("/", rest + strspn(rest, "/"), NULL);
     g_autofree char *path = g_canonicalize_filename(rooted, NULL);
-    g_autofree char *folder = g_build_filename(mount, path, NULL);
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return g_steal_pointer(&path);
-    g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "there is no cgroup '%s' under %s", typed,
-                mount);
-    return NULL;
+    return g_strdup(path + (typed[0] != '/' && path[1]));
+}
+
+static gboolean is_named(void *id G_GNUC_UNUSED, void *path, void *name)
+{
+    return cgroup_is_within(path, name);
+}
+
+bool cgroup_check(const char *name, GError **error)
+{
+    Cgroups *cgroups = cgroups_new();
+    cgroups_path(cgroups, 0); /* no cgroup has this id, so it walks them all */
+    const bool found = g_hash_table_find(cgroups->paths, is_named, (char *)name) != NULL;
+    if (!cgroups->mount)
+        g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN, "cgroup v2 is not mounted");
+    else if (!found)
+        g_set_error(error, PERFTOP_ERROR, ERROR_CANNOT_RUN,
+                    "there is no cgroup '%s' under %s; --by cgroup --idle lists them", name,
+                    cgroups->mount);
+    cgroups_free(cgroups);
+    return found;
 }

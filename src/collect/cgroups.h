@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct Cgroups Cgroups;
@@ -13,5 +14,8 @@ void cgroups_free(Cgroups *cgroups);
 const char *cgroups_path(Cgroups *cgroups, uint64_t id);
 void cgroups_new_tick(Cgroups *cgroups);
 
-/* A path as typed, with or without the mount point, in the form that /proc gives. */
-char *cgroup_resolve(const char *typed, GError **error);
+/* A name as typed, with or without the mount point, in the form for cgroup_is_within(). */
+char *cgroup_tidy(const char *typed);
+
+/* Fails unless some cgroup has that name. */
+bool cgroup_check(const char *name, GError **error);

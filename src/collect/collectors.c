@@ -41,7 +41,9 @@ static bool open_per_task(Collectors *all, const Needs *needs, GError **error)
     const bool cpus_shown = collectors_show_cpus(all, needs);
     const bool tasks_shown = collectors_show_tasks(all, needs);
     const bool with_cpus = cpus_shown || needs->both || collectors_cover_machine(all);
-    int copies = tasks_shown || needs->both ? plan_copies(all->plan, all->target->cpus, 3) : 1;
+    int copies = tasks_shown || needs->both
+                     ? plan_copies(all->plan, all->target->cpus, 3 + (all->target->command != 0))
+                     : 1;
     const bool with_tasks = tasks_shown || (needs->both && copies > 1);
 
     all->takes_turns = cpus_shown && tasks_shown && copies == 1 && collectors_cover_machine(all);
@@ -53,7 +55,7 @@ static bool open_per_task(Collectors *all, const Needs *needs, GError **error)
         return true;
 
     copies -= with_cpus && cpu_hardware;
-    const TasksSetup setup = {.room = copies > 1,
+    const TasksSetup setup = {.layers = copies,
                               .has_remainder = collectors_cover_machine(all),
                               .before_exec = all->target->command && !all->started};
     if (setup.has_remainder)

@@ -1,5 +1,6 @@
 #include "collect/live.h"
 
+#include "collect/cgroups.h"
 #include "collect/collectors.h"
 #include "collect/survey.h"
 #include "events/sysfs.h"
@@ -8,12 +9,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { TURN_NANOSECONDS = 50000000, FIRST_LOOK_NANOSECONDS = 1000000 };
+
 typedef struct {
     Source source;
     Collectors collectors;
     char *signature; /* of the columns and needs that they were opened for */
     bool told_shortage;
     int64_t tick;
+    uint64_t tend_at; /* see live_tend() */
+    uint64_t look_after;
 } Live;
 
 static Collectors *collectors_of(Source *source)
@@ -156,7 +161,8 @@ static bool check_target(const Access *access, const Target *target, GError **er
         return FAIL(error, ERROR_CANNOT_RUN, "nothing may be counted: %s", refusal);
     if (target->has_user && target->user != getuid() && !access->cpus)
         return FAIL(error, ERROR_CANNOT_RUN, "another user's tasks need sudo or CAP_PERFMON");
-    return !target->cpus || cpus_check(target->cpus, error);
+    return (!target->cgroup || cgroup_check(target->cgroup, error)) &&
+           (!target->cpus || cpus_check(target->cpus, error));
 }
 
 Source *live_new(Events *events, Machine *machine, const Target *target, GError **error)
@@ -186,17 +192,27 @@ bool live_work(Source *source)
     return tasks && tasks_work(tasks);
 }
 
-bool live_takes_turns(const Source *source)
+uint64_t live_tend(Source *source, uint64_t delay)
 {
-    return ((const Live *)source)->collectors.takes_turns;
-}
+    Live *live = (Live *)source;
+    Collectors *all = &live->collectors;
+    const bool discovers = all->tasks && all->target->command && live->look_after < delay;
+    if (!all->takes_turns && !discovers)
+        return UINT64_MAX;
+    const uint64_t now = kernel_clock();
+    if (now < live->tend_at)
+        return live->tend_at;
 
-void live_next_turn(Source *source)
-{
-    Collectors *all = collectors_of(source);
-    all->cpus_paused = all->takes_turns && !all->cpus_paused;
-    if (all->cpus)
+    if (discovers) {
+        /* Most programs start their threads and children early, so the looks grow ever rarer. */
+        tasks_discover(all->tasks);
+        live->look_after = MAX(2 * live->look_after, FIRST_LOOK_NANOSECONDS);
+    } else {
+        all->cpus_paused = !all->cpus_paused;
         cpus_pause(all->cpus, all->cpus_paused);
+    }
+    live->tend_at = now + (discovers ? live->look_after : MIN(TURN_NANOSECONDS, delay / 4));
+    return live->tend_at;
 }
 
 char *live_describe(const Source *source)

@@ -14,9 +14,12 @@ bool live_work(Source *source);
 /* Throws away what was counted so far, and starts the first interval now. */
 void live_restart(Source *source);
 
-/* Whether CPUs and tasks must take turns on the PMU; and the call that changes whose turn it is. */
-bool live_takes_turns(const Source *source);
-void live_next_turn(Source *source);
+/*
+ * The work between ticks that are `delay` apart: CPUs and tasks take turns on the PMU, and a
+ * launched command's first tasks are found. Gives the kernel_clock() time of the next call, or
+ * UINT64_MAX.
+ */
+uint64_t live_tend(Source *source, uint64_t delay);
 
 /* How the counting is done, for --verbose and the picker. */
 char *live_describe(const Source *source);

@@ -123,6 +123,17 @@ bool procfs_stat(int proc, int32_t pid, int32_t tid, TaskStat *stat)
            procfs_parse_stat(text, stat);
 }
 
+ThreadRuns procfs_schedstat(int proc, int32_t pid, int32_t tid)
+{
+    char text[128] = "";
+    char *at = text;
+    ThreadRuns runs = {.known = procfs_read(proc, pid, tid, "schedstat", text, sizeof text)};
+    runs.time = strtoull(at, &at, 10);
+    strtoull(at, &at, 10); /* the time that it waited */
+    runs.switches = strtoull(at, NULL, 10);
+    return runs;
+}
+
 int64_t procfs_field(const char *status, const char *field)
 {
     char heading[PATH_SIZE];

@@ -34,6 +34,14 @@ uint64_t procfs_clock_tick(void);
 bool procfs_stat(int proc, int32_t pid, int32_t tid, TaskStat *stat);
 bool procfs_parse_stat(const char *text, TaskStat *stat);
 
+typedef struct {
+    uint64_t time;
+    uint64_t switches;
+    bool known;
+} ThreadRuns;
+
+ThreadRuns procfs_schedstat(int proc, int32_t pid, int32_t tid);
+
 /* The first number after "\nFIELD:" in the text of a status file, or -1. */
 int64_t procfs_field(const char *status, const char *field);
 int64_t procfs_status_field(int proc, int32_t pid, const char *field);

@@ -1,5 +1,6 @@
 #include "collect/roster.h"
 
+#include "model/cgroup.h"
 #include "model/error.h"
 #include "model/ids.h"
 
@@ -153,13 +154,6 @@ void roster_scan(Roster *roster)
         scan_processes(roster);
 }
 
-static bool is_below(const char *cgroup, const char *top)
-{
-    const size_t length = strlen(top);
-    return cgroup && strncmp(cgroup, top, length) == 0 &&
-           (length == 1 || cgroup[length] == '\0' || cgroup[length] == '/');
-}
-
 bool roster_selects(const Roster *roster, const Process *process, const Task *thread,
                     const char *cgroup)
 {
@@ -168,7 +162,7 @@ bool roster_selects(const Roster *roster, const Process *process, const Task *th
         !(thread ? thread->pinned : target->tids != NULL))
         return false;
     return (!target->has_user || process->user == target->user) &&
-           (!target->cgroup || is_below(cgroup ? cgroup : process->cgroup, target->cgroup));
+           (!target->cgroup || cgroup_is_within(cgroup ? cgroup : process->cgroup, target->cgroup));
 }
 
 bool roster_wants_threads(const Roster *roster, const Process *process)

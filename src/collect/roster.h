@@ -13,6 +13,7 @@ typedef struct {
     uint64_t seen_at; /* the BPF collector's time of the newest labels, or of the end */
     int64_t listed;   /* the last tick in which it had a row */
     int64_t unseen;   /* the last in which it may have run uncounted */
+    uint64_t missed;  /* time that it ran uncounted, of which no row has told yet */
     bool ended;
     bool died;      /* BPF saw its last switch; /proc loses a task a little earlier */
     bool exit_told; /* a row has said that it ended */
@@ -78,6 +79,12 @@ void roster_add_resting(Roster *roster, Sample *sample);
 
 /* Whether every task that the target names has ended. */
 bool roster_is_deserted(const Roster *roster);
+
+/* Whether the first interval has begun. */
+static inline bool roster_has_begun(const Roster *roster)
+{
+    return roster->tick > 1;
+}
 
 /* Ends a tick whose sample is thrown away, so that what it told must be told again. */
 void roster_discard_tick(Roster *roster);

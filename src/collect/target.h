@@ -13,7 +13,7 @@ typedef struct {
     GArray *cpus;
     bool has_user;
     uid_t user;
-    char *cgroup;  /* with a leading slash and no trailing one */
+    char *cgroup;  /* see cgroup_is_within() */
     pid_t command; /* a child of ours that waits to exec; or 0 */
     CollectorKind collector;
 } Target;

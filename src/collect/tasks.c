@@ -32,7 +32,7 @@ static Process *process_of(const Tasks *tasks, const Watch *watch)
 static bool splits_family(const Tasks *tasks)
 {
     const Needs *needs = &tasks->watching.roster->needs;
-    return !tasks->family || tasks->watching.room || needs->threads || needs->focus;
+    return !tasks->family || tasks->watching.layers > 1 || needs->threads || needs->focus;
 }
 
 static int compare_activity(const void *left, const void *right, void *watches)
@@ -74,9 +74,23 @@ static void add_watches(Tasks *tasks, bool first)
 
 void tasks_review(Tasks *tasks)
 {
-    if (tasks->family)
-        family_pause(tasks->family, splits_family(tasks) && !tasks->watching.room);
     enqueue(tasks, true);
+}
+
+void tasks_discover(Tasks *tasks)
+{
+    Roster *roster = tasks->watching.roster;
+    roster_scan(roster);
+    add_watches(tasks, false);
+    /* A task may take its name after it was found, and be gone by the tick. */
+    FOR_EACH_VALUE(const Watch, watch, tasks->watches) {
+        Process *process = process_of(tasks, watch);
+        if (!process || !roster_refresh_process(roster, process, NULL) || !watch->threads)
+            continue;
+        FOR_EACH_VALUE(Task, thread, process->threads)
+            roster_refresh_thread(roster, process, thread, NULL);
+    }
+    tasks_review(tasks);
 }
 
 /* Frees descriptors from processes that are far less busy than this one. */
@@ -101,8 +115,9 @@ static bool make_room(Tasks *tasks, const Watch *needy, size_t cost)
 static void adjust(Tasks *tasks, Watch *watch)
 {
     Process *process = process_of(tasks, watch);
-    if (!process || process->task.ended || !splits_family(tasks) ||
-        !roster_selects(tasks->watching.roster, process, NULL, NULL)) {
+    if (!process || process->task.ended) /* it has still to be read */
+        return;
+    if (!splits_family(tasks) || !roster_selects(tasks->watching.roster, process, NULL, NULL)) {
         watch_close(&tasks->watching, watch);
         return;
     }
@@ -120,6 +135,8 @@ static void adjust(Tasks *tasks, Watch *watch)
 
 bool tasks_work(Tasks *tasks)
 {
+    if (tasks->family && !tasks->watching.before_exec)
+        family_pause(tasks->family, splits_family(tasks) && tasks->watching.layers < 2);
     const int64_t deadline = g_get_monotonic_time() + SLICE_MICROSECONDS;
     while (tasks->queue->len > 0 && g_get_monotonic_time() < deadline) {
         const int32_t pid = g_array_index(tasks->queue, int32_t, tasks->queue->len - 1);
@@ -138,6 +155,24 @@ static bool is_within_reach(const Tasks *tasks, const Process *process)
            roster_selects(roster, process, NULL, NULL);
 }
 
+static uint64_t time_from(const Sample *sample, size_t first_row)
+{
+    uint64_t time = 0;
+    for (size_t r = first_row; r < sample->rows->len; r++)
+        time += sample_row(sample, r)->time;
+    return time;
+}
+
+/* What it did uncounted has gone to [other], so its first rows, and its totals, fall short. */
+static void mark_if_late(Process *process, uint64_t uncounted, size_t first_row, Sample *sample)
+{
+    const uint64_t counted = time_from(sample, first_row);
+    process->task.missed += uncounted;
+    if (counted > 0 && uncounted_tell(&process->task, counted))
+        for (size_t r = first_row; r < sample->rows->len; r++)
+            sample_row(sample, r)->late |= LATE_PROCESS;
+}
+
 /* Gives the time that it ran uncounted. */
 static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint64_t ran,
                               Sample *sample)
@@ -150,9 +185,7 @@ static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint
     if (watch_is_open(watch) && (ran || watch->moving || process->task.ended ||
                                  target_is_fixed(tasks->watching.roster->target)))
         watch_read(&tasks->watching, watch, process, sample);
-    uint64_t counted = 0;
-    for (size_t r = rows; r < sample->rows->len; r++)
-        counted += sample_row(sample, r)->time;
+    const uint64_t counted = time_from(sample, rows);
     watch->moving = ran > 0 || counted > 0;
     /* With no row, the clock may be that of another process, which took over the pid. */
     if (ran && !counted)
@@ -174,6 +207,7 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
     uint64_t clock = watch->clock;
     process->task.ended |= !process_clock(watch->pid, &clock);
     const uint64_t ran = clock >= watch->clock ? clock - watch->clock : 1;
+    const size_t first_row = sample->rows->len;
     const uint64_t uncounted = read_counters(tasks, watch, process, ran, sample);
     const bool newborn = clock == 0 && !watch_is_open(watch);
     if (uncounted > 0 || newborn || !is_within_reach(tasks, process) ||
@@ -191,6 +225,8 @@ static void read_watch(Tasks *tasks, Watch *watch, Process *process, Sample *sam
             target_is_fixed(roster->target) ? 0 : counter_growth(watch->reaped, process->reaped);
         watch->reaped = MAX(watch->reaped, process->reaped);
     }
+    if (!listed && roster_has_begun(roster))
+        mark_if_late(process, uncounted, first_row, sample);
     tasks->ran += ran;
     watch->unwatched = 0;
     watch->clock = clock;
@@ -242,8 +278,8 @@ void tasks_read(Tasks *tasks, Sample *sample)
     if (tasks->escaped > 0)
         uncounted_add_row(tasks->watching.plan, row_blank(ROW_OTHER), tasks->escaped,
                           READING_APPROXIMATE, sample);
+    enqueue(tasks, tasks->watching.before_exec);
     tasks->watching.before_exec = false;
-    enqueue(tasks, false);
 }
 
 static size_t free_descriptors(int proc)
@@ -279,7 +315,7 @@ Tasks *tasks_new(const Plan *plan, Roster *roster, TasksSetup setup, GError **er
 {
     Tasks *tasks = g_new0(Tasks, 1);
     tasks->watching =
-        (Watching){plan, roster, setup.room, setup.before_exec, free_descriptors(roster->proc)};
+        (Watching){plan, roster, setup.layers, setup.before_exec, free_descriptors(roster->proc)};
     tasks->has_remainder = setup.has_remainder;
     tasks->watches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tasks->queue = g_array_new(FALSE, FALSE, sizeof(int32_t));

@@ -7,7 +7,7 @@
 typedef struct Tasks Tasks;
 
 typedef struct {
-    bool room;          /* the PMU can run the plan twice over */
+    int layers;         /* how many copies of the plan the PMU can run at once on a task */
     bool has_remainder; /* what is missed shows in a row that the caller derives from the CPUs */
     bool before_exec;
 } TasksSetup;
@@ -21,6 +21,9 @@ void tasks_read(Tasks *tasks, Sample *sample);
 
 /* Has tasks_work() look at every process again, as the needs have changed. */
 void tasks_review(Tasks *tasks);
+
+/* Likewise, after finding the tasks that are new, between ticks. */
+void tasks_discover(Tasks *tasks);
 
 /* Opens counters for a few milliseconds, busiest process first. True if there is more to do. */
 bool tasks_work(Tasks *tasks);

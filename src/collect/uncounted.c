@@ -21,3 +21,10 @@ uint64_t uncounted_time(const Target *target, uint64_t ran, uint64_t counted, ui
     const bool comparable = !target->cpus && !target->tids;
     return comparable && ran > 2 * seen + LEAST_LOSS_NANOSECONDS ? ran - counted : 0;
 }
+
+bool uncounted_tell(Task *task, uint64_t counted)
+{
+    const bool matters = task->missed > counted / 100;
+    task->missed = 0;
+    return matters;
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/plan.h"
-#include "collect/target.h"
+#include "collect/roster.h"
 
 /* Adds `row` with that time, and no value for the other events. */
 void uncounted_add_row(const Plan *plan, Row row, uint64_t time, uint32_t flags, Sample *sample);
@@ -13,3 +13,6 @@ void uncounted_add_row(const Plan *plan, Row row, uint64_t time, uint32_t flags,
  * `*earlier` is its own, and starts at 0.
  */
 uint64_t uncounted_time(const Target *target, uint64_t ran, uint64_t counted, uint64_t *earlier);
+
+/* Whether what a task has missed matters beside the time that was now counted. Forgets it. */
+bool uncounted_tell(Task *task, uint64_t counted);

@@ -1,5 +1,6 @@
 #include "collect/watch.h"
 
+#include "collect/uncounted.h"
 #include "model/error.h"
 #include "model/ids.h"
 
@@ -31,12 +32,10 @@ static size_t thread_cost(const Watching *watching)
     return counters_descriptors(watching->plan, &subject);
 }
 
-/* A launched command has one inherited layer over all its processes; -t needs none. */
+/* Threads that -t names need none. */
 static bool wants_inherited(const Watching *watching, const Process *process)
 {
-    const Target *target = watching->roster->target;
-    return target->command ? !roster_wants_threads(watching->roster, process)
-                           : !target->tids || process->task.pinned;
+    return !watching->roster->target->tids || process->task.pinned;
 }
 
 size_t watch_cost(const Watching *watching, const Process *process)
@@ -128,6 +127,8 @@ static int open_threads(Watching *watching, Watch *watch, Process *process)
             return cause;
         if (counters)
             g_hash_table_insert(watch->threads, GSIZE_TO_POINTER(thread->serial), counters);
+        if (roster_has_begun(watching->roster))
+            thread->missed = procfs_schedstat(watching->roster->proc, watch->pid, thread->id).time;
         roster_refresh_thread(watching->roster, process, thread, NULL);
         settle_descriptors(watching, watch);
     }
@@ -138,8 +139,6 @@ void watch_adjust(Watching *watching, Watch *watch, Process *process)
 {
     const bool threads = roster_wants_threads(watching->roster, process);
     const bool inherited = wants_inherited(watching, process);
-    if ((watch->inherited && !inherited) || (watch->threads && !threads && !watch->inherited))
-        watch_close(watching, watch);
     if (!threads)
         g_clear_pointer(&watch->threads, g_hash_table_unref);
 
@@ -161,8 +160,11 @@ void watch_adjust(Watching *watching, Watch *watch, Process *process)
         if (cause && g_hash_table_size(watch->threads) == 0)
             g_clear_pointer(&watch->threads, g_hash_table_unref);
     }
+    /* A launched command's family is a third layer. An exec would undo a pause. */
+    const bool crowded = watching->layers < (watching->roster->target->command ? 3 : 2);
     for (size_t i = 0; watch->inherited && i < watch->inherited->len; i++)
-        counters_pause(watch->inherited->pdata[i], watch->threads && !watching->room);
+        counters_pause(watch->inherited->pdata[i],
+                       watch->threads && crowded && !watching->before_exec);
     if (watch_is_open(watch) && !watch->switches)
         watch->switches = schedstat_new(watching->plan, watching->roster->proc, watch->pid);
     if (!watch_is_open(watch) && cause != EMFILE)
@@ -188,6 +190,7 @@ static void read_thread(Watching *watching, Watch *watch, Process *process, Task
         Row row = roster_row(watching->roster, process, thread);
         row.cpu = cpu;
         row.time = time;
+        row.late = uncounted_tell(thread, time) ? LATE_THREAD : 0;
         memcpy(sample_add_row(sample, &row), readings, plan->slots->len * sizeof *readings);
         if (watch->inherited)
             remainder_add_part(&watch->remainder, readings, time);

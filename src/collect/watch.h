@@ -15,7 +15,7 @@
 typedef struct {
     const Plan *plan;
     Roster *roster;
-    bool room;          /* the PMU can run both layers at once */
+    int layers;         /* how many copies of the plan the PMU can run at once on a task */
     bool before_exec;   /* the launched command still waits */
     size_t descriptors; /* still free */
 } Watching;

@@ -1,6 +1,6 @@
 #include "model/layout.h"
 
-#include "model/text.h"
+#include "model/cgroup.h"
 
 #include <string.h>
 
@@ -31,7 +31,6 @@ char *field_title(const Table *table, const Field *field)
 const char *field_text(char buffer[NUMBER_SIZE], const Table *table, const TableRow *row,
                        const Field *field)
 {
-    G_STATIC_ASSERT((int)SHORT_NAME_SIZE <= (int)NUMBER_SIZE);
     if (field->column != NO_ID)
         return column_format(table->columns[field->column].column, buffer,
                              row->cells[field->column], table->is_change);

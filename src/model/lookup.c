@@ -1,4 +1,5 @@
 /* What front ends ask of a finished table. */
+#include "model/cgroup.h"
 #include "model/names.h"
 #include "model/table.h"
 #include "model/text.h"
@@ -42,6 +43,8 @@ bool table_row_matches(const Table *table, const TableRow *row, const char *text
     const Label first = table_label(table, row, info->labels[0]);
     const Label last = table_label(table, row, info->labels[info->label_count - 1]);
     return text_contains(last.text, text) ||
+           (table->by == BY_CGROUP && last.text &&
+            text_contains(cgroup_short_name(number, last.text), text)) ||
            (table->by == BY_THREAD && text_contains(row->row.command, text)) ||
            (first.number != NO_ID && strcmp(format_number(number, first.number), text) == 0);
 }

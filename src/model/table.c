@@ -87,12 +87,18 @@ static void merge_labels(Row *sum, const Row *row, Grouping by)
 static void add_row(const Table *table, TableRow *sum, size_t index, bool of_cpus)
 {
     const Sample *sample = table->sample;
-    const bool borrowed = !of_cpus && sample_row(sample, index)->kind == ROW_CPU;
+    const Row *row = sample_row(sample, index);
+    const bool borrowed = !of_cpus && row->kind == ROW_CPU;
     if (!borrowed)
-        merge_labels(&sum->row, sample_row(sample, index), table->by);
-    for (size_t c = 0; c < sample->counters->len; c++)
+        merge_labels(&sum->row, row, table->by);
+    const bool falls_short = table->by == BY_THREAD
+                                 ? row->late
+                                 : grouping_is_of_tasks(table->by) && (row->late & LATE_PROCESS);
+    for (size_t c = 0; c < sample->counters->len; c++) {
         if (!borrowed || !(sample_counter(sample, c)->task_flags & READING_COUNTED))
             reading_add(&sum->readings[c], &sample_readings(sample, index)[c]);
+        sum->readings[c].flags |= falls_short ? READING_APPROXIMATE : 0;
+    }
 }
 
 static void add_rows(Table *table, const View *view, bool of_cpus)

@@ -68,25 +68,3 @@ char *text_safe(const char *text)
     text_append_safe(safe, text, G_MAXINT, false);
     return g_string_free(safe, FALSE);
 }
-
-const char *cgroup_short_name(char buffer[SHORT_NAME_SIZE], const char *path)
-{
-    enum { CONTAINER_ID = 64, SHORT_ID = 12, RUNTIME_LIMIT = SHORT_NAME_SIZE - SHORT_ID - 2 };
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    const char *part = path + strlen(path) + 1;
-    for (size_t i = g_strv_length(parts); i-- > 0;) {
-        part -= strlen(parts[i]) + 1;
-        const char *dash = strrchr(parts[i], '-');
-        const char *id = dash ? dash + 1 : parts[i];
-        if (strspn(id, "0123456789abcdef") == CONTAINER_ID) {
-            const char *runtime = dash || i == 0 ? parts[i] : parts[i - 1];
-            const int length = dash ? (int)(dash - runtime) : (int)strcspn(runtime, "-");
-            g_snprintf(buffer, SHORT_NAME_SIZE, "%.*s:%.*s", MIN(length, RUNTIME_LIMIT), runtime,
-                       SHORT_ID, id);
-            return buffer;
-        }
-        if (g_str_has_suffix(parts[i], ".service") || g_str_has_suffix(parts[i], ".scope"))
-            return part;
-    }
-    return path;
-}

@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { SHORT_NAME_SIZE = 40 };
-
 /* As g_string_append_len(), but inline: a report is made of many thousands of short pieces. */
 static inline void text_append_bytes(GString *out, const char *bytes, size_t length)
 {
@@ -41,6 +39,3 @@ int text_append_safe(GString *out, const char *text, int width, bool ascii);
 /* Likewise, padded to `width`: on the left if `right_aligned`. */
 void text_append_padded(GString *out, const char *text, int width, bool right_aligned, bool ascii);
 char *text_safe(const char *text);
-
-/* A cgroup's unit or container id in short form: "nginx.service", "docker:1a2b3c4d5e6f". */
-const char *cgroup_short_name(char buffer[SHORT_NAME_SIZE], const char *path);

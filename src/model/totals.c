@@ -73,6 +73,7 @@ static Reading *merge_row(Totals *totals, const Row *row)
     kept->time += row->time;
     totals->exited += row->exited && !kept->exited;
     kept->exited |= row->exited;
+    kept->late |= row->late;
     relabel(totals, &kept->command, row->command);
     relabel(totals, &kept->thread_name, row->thread_name);
     relabel(totals, &kept->user, row->user);

@@ -107,7 +107,8 @@ static void append_row(GString *out, const Sample *sample, size_t index, GHashTa
     const char *const texts[] = {row->command, row->thread_name, row->user, row->cgroup};
     text_append(out, index ? ",[" : "[");
     format_append_whole(out, row->kind | (row->exited ? STATE_EXITED : 0) |
-                                 (row->pinned ? STATE_PINNED : 0));
+                                 (row->pinned ? STATE_PINNED : 0) |
+                                 (unsigned)row->late << STATE_LATE_SHIFT);
     append_id(out, row->pid);
     append_id(out, row->tid);
     append_whole(out, row->process_serial);

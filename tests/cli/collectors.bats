@@ -24,9 +24,8 @@ command_matches_perf_stat() {
 
 threads_between_ticks() {
     needs_collector "$1"
-    start work --gate gate threads 20 1000
+    start_at_gate threads 20 1000
     local target=$LAST
-    eventually grep -q -e fifo -e partner "/proc/$target/wchan"
     watch --total -d 60 --collector "$1" -e page-faults -p "$target"
     open_gate
     wait "$target"
@@ -170,12 +169,17 @@ exact_counts() {
     holds "sum(\"instructions:u\") | near($(perf_stat instructions:u work loop 500000000); 0.01)"
 }
 
-cgroups() {
-    needs_collector "$1"
+# Makes $CGROUP, with a child named inner.
+make_cgroup() {
     local top
     top=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
-    mkdir -p "${top:-/no/cgroup2}/perftop-$$.service/inner" 2>/dev/null || skip "cannot make a cgroup"
-    CGROUP=$top/perftop-$$.service
+    [ -n "$top" ] && mkdir -p "$top/$1/inner" 2>/dev/null || skip "cannot make a cgroup"
+    CGROUP=$top/$1
+}
+
+cgroups() {
+    needs_collector "$1"
+    make_cgroup "perftop-$$.service"
     start sh -c "echo \$\$ >$CGROUP/inner/cgroup.procs; exec work --gate gate pages 5000"
     local target=$LAST
     eventually grep -q work "/proc/$target/comm"
@@ -186,9 +190,49 @@ cgroups() {
     holds "length == 1 and .[0].cgroup == \"/perftop-$$.service/inner\" and (sum(\"faults\") | near(5000; 0.03))"
     perftop --replay cgroups.zst --total --by cgroup | grep -q " perftop-$$.service/inner$"
     perftop -q -n 1 -d 0.05 --collector "$1" -G / | grep -q perftop
+    perftop -q -n 1 -d 0.01 --collector "$1" -G "$CGROUP/inner/"
+    refuses 1 "there is no cgroup '/inner'" -G /inner
 }
 @test "task: -G and --by cgroup" { cgroups task; }
 @test "bpf: -G and --by cgroup" { cgroups bpf; }
+
+@test "a container goes by the name on the screen, in -G and --filter, live and in a replay" {
+    needs_root
+    local id=0123456789ab
+    make_cgroup "docker-$id$(printf %052d $$).scope"
+    start sh -c "echo \$\$ >$CGROUP/inner/cgroup.procs; exec work naps 10000 10 contained"
+    eventually grep -q contained "/proc/$LAST/comm"
+    perftop -q -n 1 -d 0.2 --by cgroup --filter docker:$id --record all.zst | grep -q " docker:$id$"
+    for source in "-d 0.2" "--replay all.zst"; do
+        for name in docker:$id $id; do
+            # shellcheck disable=SC2086
+            perftop -q -f json -o out.json -n 1 $source -G $name
+            holds 'map(.command) == ["contained"]'
+        done
+    done
+    perftop -q -f json -o out.json --replay all.zst -p "$LAST" --by cgroup
+    holds 'length == 1 and (.[0].cgroup | endswith(".scope/inner"))'
+    perftop -q -f prometheus -n 1 -d 0.2 -G $id -e cs | grep -q '^perftop_events_total{cgroup="/docker-'
+}
+
+@test "task: a command's threads are found long before the first tick" {
+    needs_collector task
+    perftop -q -f json -o out.json --total -d 60 --collector task --by thread -e task-clock -- work split 1
+    holds '(named("busy-thread") | sum("task-clock")) > 0.6 * sum("task-clock")'
+}
+
+@test "task: the total of a task that was found late is marked, and the sum with [other] is not" {
+    needs_collector task
+    watch -d 0.5 --collector task -e task-clock --by thread --record late.zst
+    work split 2
+    stop_watching
+    for by in thread process; do
+        perftop --replay late.zst --total -f json --by $by >out.json
+        holds 'map(select(.command == "busy-thread" or .command == "work")) | max_by(.counts["task-clock"]) | .estimated == ["task-clock"]'
+    done
+    perftop --replay late.zst --total -f json --by total >out.json
+    holds '.[0].estimated == []'
+}
 
 users() {
     needs_collector "$1"

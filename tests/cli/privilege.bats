@@ -23,6 +23,12 @@ load ../helpers
     holds 'named("[other]") | length == 1 and .[0].counts.faults == null and .[0].counts["task-clock"] > 1e7'
 }
 
+@test "an ordinary user's switches are not read as few when their threads have exited (pitfall 10)" {
+    needs_paranoid_2
+    "${AS_USER[@]}" perftop -q -f json --total -d 60 -e cs,faults -- work threads 500 50 >out.json
+    holds '.[0].counts | .faults > 25000 and (.cs == null or .cs > 900)'
+}
+
 @test "counters that the kernel ends at an exec are not read as 0" {
     needs_paranoid_2
     install -m 711 bin/work unreadable

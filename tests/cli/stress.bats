@@ -56,9 +56,8 @@ crowded() {
 
 together() {
     needs_collector "$1"
-    start work --gate gate pages 9000
+    start_at_gate pages 9000
     local target=$LAST
-    eventually grep -q -e fifo -e partner "/proc/$target/wchan"
     start perftop -q -d 0.01 --collector "$1" -o /dev/null
     ! perf stat true 2>/dev/null || start perf stat -a -e faults,cs -o /dev/null
     watch --total -d 0.05 --collector "$1" -e faults

@@ -120,6 +120,18 @@ hot_functions() {
     quits
 }
 
+@test "a change of view loses none of a launched command's counts" {
+    needs_paranoid_2
+    open_screen 100x30 "${AS_USER[*]}" perftop -d 60 -e faults -- "sh -c 'exec work --gate gate linger 7000 >touched'"
+    sees '[0-9] work$'
+    open_gate
+    eventually test -s touched
+    keys Enter
+    sees '^>faults:u/s .* 7\.[0-9]{2}k '
+    keys Escape H H c
+    sees ' 7\.[0-9]{2}k work$'
+}
+
 @test "one pid opens on its page" {
     needs_counting
     start work naps 10000 10 napper
@@ -180,8 +192,7 @@ hot_functions() {
 
 @test "changing the columns keeps the others' totals, and the recording follows" {
     needs_root
-    start work --gate gate pages 7000
-    eventually grep -q -e fifo -e partner "/proc/$LAST/wchan"
+    start_at_gate pages 7000
     open_screen 100x30 perftop -d 0.1 -e faults -M cpu --filter work --record run.zst
     sees 'faults/s▼'
     open_gate
@@ -212,7 +223,9 @@ hot_functions() {
     sees on-zero
     keys Escape H
     sees 'TID +PID'
-    keys g / on-zero Enter Enter
+    keys g / nobody-at-all Enter
+    sees 'no row matches'
+    keys C-u on-zero Enter Enter
     sees '^command on-zero > by process'
     keys Escape "\\" nothing-is-called-this Enter
     sees 'Nothing matches'

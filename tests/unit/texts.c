@@ -1,6 +1,7 @@
 /* Numbers and names, on their way in and out. */
 #include "tests/unit/common.h"
 
+#include "model/cgroup.h"
 #include "model/ids.h"
 #include "model/names.h"
 #include "model/text.h"
@@ -96,10 +97,18 @@ static void test_cgroup_names(void)
         {"/", "/"},
         {"/batch/job", "/batch/job"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        char buffer[SHORT_NAME_SIZE];
+        char buffer[NUMBER_SIZE];
         const char *name = cgroup_short_name(buffer, cases[i][0]);
         g_assert_cmpstr(name, ==, cases[i][1]);
+        g_autofree char *below = g_build_filename(cases[i][0], "inner", NULL);
+        g_assert_true(cgroup_is_within(cases[i][0], name) && cgroup_is_within(below, name));
     }
+    g_assert_true(cgroup_is_within("/docker/" ID, "1a2b3c4d5e6f") &&
+                  cgroup_is_within("/docker/" ID, ID));
+    static const char *const strangers[] = {"/nginx.service", "x.service", "system",
+                                            "/system",        "1a2b",      "docker:2b3c4d5e6f1a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
+        g_assert_false(cgroup_is_within("/system.slice/nginx.service/" ID, strangers[i]));
 }
 
 static void test_lists_of_events(void)

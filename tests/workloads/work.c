@@ -249,6 +249,15 @@ static void handover(void)
     require(false, words[1]);
 }
 
+/* linger PAGES: prints a line when it has touched them, and stays */
+static void linger(void)
+{
+    pages();
+    puts("done");
+    fflush(stdout);
+    pause();
+}
+
 /* naps COUNT MILLISECONDS [NAME] */
 static void naps(void)
 {
@@ -349,7 +358,7 @@ int main(int count, char **arguments)
         {"syscalls", 1, syscalls}, {"stores", 1, stores},   {"loop", 1, loop},
         {"split", 1, split},       {"naps", 2, naps},       {"crowd", 4, crowd},
         {"pingpong", 1, pingpong}, {"sandbox", 1, sandbox}, {"headless", 1, headless},
-        {"handover", 2, handover},
+        {"handover", 2, handover}, {"linger", 1, linger},
     };
     const int first = count > 2 && strcmp(arguments[1], "--gate") == 0 ? 3 : 1;
     gate = first == 3 ? arguments[2] : NULL;
