@@ -173,7 +173,7 @@ exact_counts() {
 make_cgroup() {
     local top
     top=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
-    [ -n "$top" ] && mkdir -p "$top/$1/inner" 2>/dev/null || skip "cannot make a cgroup"
+    mkdir -p "${top:-/dev/null}/$1/inner" 2>/dev/null || skip "cannot make a cgroup"
     CGROUP=$top/$1
 }
 

@@ -70,6 +70,13 @@ twelve_counters() {
             (.coverage | all(. < 0.9)) and (.estimated | length == 14) and (.metrics.ipc | near(0.5; 0.01))'
 }
 
+# The command's three layers of counters do not all fit, and the thread's own comes first.
+threads_of_a_command() {
+    perftop -f json -o out.json --total --collector task --by thread -e "$1" -- work loop 200000000 &&
+        figure 'map([.tid != null, .counts.r8, .coverage.r8])' &&
+        holds 'map(select(.tid)) | length == 1 and (.[0] | (.counts.r8 | near(4e8; 0.02)) and .coverage.r8 > 0.95)'
+}
+
 screen_shows() {
     for _ in $(seq 100); do
         tmux capture-pane -p >screen
@@ -155,6 +162,9 @@ exact() {
         check "twelve counters are estimated within 2% ($collector; pitfall 1)" twelve_counters $collector
         check "the overview has IPC, and drops what is not supported ($collector; pitfall 9)" \
             overview_has_ipc --collector $collector
+    done
+    for events in r8,r08,r008 r8,r08,r008,r0008; do
+        check "a command's threads, with $events" threads_of_a_command $events
     done
     check "a loop's count and IPC, in its CPU's row" loop_in_its_row --by cpu
     check "a loop's count and IPC, on the whole CPU" loop_on_its_cpu
