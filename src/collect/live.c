@@ -63,7 +63,7 @@ static void tell_limits(Source *source, const Needs *needs)
         notify(source, "your own tasks only%s; sudo or CAP_PERFMON shows the rest",
                access->kernel ? "" : ", in user mode (:u)");
     else if (!access->kernel && collectors_show_tasks(all, needs))
-        notify(source, "counting user mode only (:u): %s", access_explain_kernel(access));
+        notify(source, "user mode only (:u); sudo or CAP_PERFMON counts the kernel too");
 
     if (all->plan->core_groups > 1) {
         const bool watchdog = all->plan->short_of_counters &&
