@@ -123,7 +123,7 @@ hot_functions() {
 @test "a change of view loses none of a launched command's counts" {
     needs_paranoid_2
     open_screen 100x30 "${AS_USER[*]}" perftop -d 60 -e faults -- "sh -c 'exec work --gate gate linger 7000 >touched'"
-    sees '[0-9] work$'
+    sees '^ +[0-9]+ 61234 '
     open_gate
     eventually test -s touched
     keys Enter
