@@ -51,6 +51,7 @@ libperftop_a_SOURCES = \
 	src/monitor.c src/monitor.h \
 	src/options.c src/options.h \
 	src/saving.c src/saving.h \
+	src/selection.c src/selection.h \
 	src/settings.c src/settings.h \
 	src/events/access.c src/events/access.h \
 	src/events/catalog.c src/events/catalog.h \

@@ -68,7 +68,8 @@ bool destination_open(Destination *destination, const Options *options, GError *
         (Destination){.fd = path || options_record_to_stdout(options) ? -1 : dup(STDOUT_FILENO)};
     if (!path)
         return true;
-    if (is_same_file(path, options->record) || is_same_file(path, options->replay))
+    if (is_same_file(path, options->record) ||
+        is_same_file(path, g_strcmp0(options->replay, "-") == 0 ? "/dev/stdin" : options->replay))
         return FAIL(error, ERROR_USAGE, "%s is the recording; give -o another file", path);
 
     /* Renaming over a device or a link would destroy it. */

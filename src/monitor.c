@@ -2,12 +2,11 @@
 
 #include "events/catalog.h"
 #include "events/tracepoint.h"
-#include "model/cgroup.h"
 #include "model/error.h"
-#include "model/ids.h"
 #include "model/names.h"
 #include "model/text.h"
 #include "record/replay.h"
+#include "selection.h"
 
 #include <string.h>
 
@@ -235,13 +234,12 @@ bool monitor_apply(Monitor *monitor, GError **error)
     return applied;
 }
 
-static bool is_in_target(const Row *row, const void *context)
+static void select_target(Monitor *monitor, Sample *sample)
 {
-    const Target *target = context;
-    const bool named = (target->pids && id_list_has(target->pids, row->pid)) ||
-                       (target->tids && id_list_has(target->tids, row->tid));
-    return (named || !target_is_fixed(target)) &&
-           (!target->cgroup || cgroup_is_within(row->cgroup, target->cgroup));
+    if (sample)
+        selection_apply(sample, monitor->target, &monitor->target_met);
+    else if (monitor->source->finished && !monitor->target_met)
+        notify(monitor, g_strdup("no task in the recording matches -p or -G"), 0);
 }
 
 bool monitor_tick(Monitor *monitor, GError **error)
@@ -250,11 +248,11 @@ bool monitor_tick(Monitor *monitor, GError **error)
     take_notices(monitor);
     if (!monitor->events)
         monitor_follow_recording(monitor);
+    if (!monitor->events && !target_is_machine(monitor->target))
+        select_target(monitor, sample);
     if (!sample)
         return false;
 
-    if (!monitor->events && !target_is_machine(monitor->target))
-        sample_select(sample, is_in_target, monitor->target);
     sample_free(monitor->latest);
     monitor->latest = sample;
     if (monitor->totals)

@@ -14,6 +14,7 @@ typedef struct {
     Source *source;
     Events *events; /* NULL in a replay */
     const Target *target;
+    bool target_met; /* in a replay; see selection_apply() */
     Recorder *recorder;
 
     GPtrArray *columns;

@@ -281,8 +281,8 @@ static const char *find_conflict(const Options *options)
     const Target *target = &options->target;
     if (options->command && !target_is_machine(target))
         return "a command cannot be combined with -p, -t, -u or -G";
-    if (options->replay && (options->command || target->has_user || target->cpus))
-        return "--replay cannot be combined with -C, -u or a command; try --by cpu or --by user";
+    if (options->replay && (options->command || target->tids || target->has_user || target->cpus))
+        return "--replay cannot be combined with -t, -C, -u or a command; use --by and --filter";
     if (options->replay && options->record)
         return "--replay cannot be combined with --record";
     if (options_record_to_stdout(options) && isatty(STDOUT_FILENO))

@@ -21,6 +21,7 @@ typedef struct {
     bool cpus_paused;
     bool started;
     uint64_t since; /* the last read */
+    double away;    /* the seconds for which that was held up */
 } Collectors;
 
 /* Closes what is open, and opens counters for these columns. */

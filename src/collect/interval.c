@@ -75,25 +75,33 @@ static double time_away(void)
     return (double)g_get_monotonic_time() / 1e6 - (double)own / 1e9;
 }
 
+static bool blurs(double away, const Sample *sample)
+{
+    return away > MAX(sample->seconds / 20, 0.0005);
+}
+
 /*
  * A stop or a wait for the CPU in mid-read would give the counters read after it more time than
- * the interval has. So the interval goes on until a read ends it cleanly. Reads that are all held
- * up delay both ends of an interval alike, so each further one is allowed more.
+ * the interval has. So the interval goes on, for a few tries, until a read ends it cleanly.
  */
 Sample *collectors_read(Collectors *all)
 {
-
-    const double tolerated_seconds = 0.0005;
+    enum { TRIES = 3 };
     bool listed_all = all->ledger || all->tasks;
-    double away = time_away();
-    Sample *sample = read_once(all, &listed_all);
-    double tolerated_share = 0.05;
-    while (time_away() - away > MAX(tolerated_share * sample->seconds, tolerated_seconds)) {
-        tolerated_share *= 4;
-        away = time_away();
-        g_autoptr(Sample) sequel = read_once(all, &listed_all);
-        sample_extend(sample, sequel);
+    Sample *sample = NULL;
+    double away = 0;
+    for (int reads = 0; !sample || (blurs(away, sample) && reads < TRIES); reads++) {
+        const double before = time_away();
+        g_autoptr(Sample) part = read_once(all, &listed_all);
+        away = time_away() - before;
+        if (sample)
+            sample_extend(sample, part);
+        else
+            sample = g_steal_pointer(&part);
     }
+    for (size_t r = 0; r < sample->rows->len && blurs(MAX(away, all->away), sample); r++)
+        sample_row(sample, r)->doubts |= DOUBT_BLURRED;
+    all->away = away;
     if (listed_all)
         roster_add_resting(all->roster, sample);
     return sample;

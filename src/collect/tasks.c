@@ -170,7 +170,7 @@ static void mark_if_late(Process *process, uint64_t uncounted, size_t first_row,
     process->task.missed += uncounted;
     if (counted > 0 && uncounted_tell(&process->task, counted))
         for (size_t r = first_row; r < sample->rows->len; r++)
-            sample_row(sample, r)->late |= LATE_PROCESS;
+            sample_row(sample, r)->doubts |= DOUBT_LATE_PROCESS;
 }
 
 /* Gives the time that it ran uncounted. */
@@ -193,9 +193,12 @@ static uint64_t read_counters(Tasks *tasks, Watch *watch, Process *process, uint
     if (!watch_is_open(watch))
         return ran;
 
-    const uint64_t before_opening = MIN(watch->unwatched, ran);
-    const uint64_t lost = uncounted_time(tasks->watching.roster->target, ran - before_opening,
-                                         counted, &watch->counted);
+    /* The clock of a process that has gone can no longer be read. */
+    const uint64_t before_opening =
+        process->task.ended ? watch->unwatched : MIN(watch->unwatched, ran);
+    const uint64_t lost =
+        uncounted_time(tasks->watching.roster->target, counter_growth(before_opening, ran), counted,
+                       &watch->counted);
     if (lost && !tasks->family && process->task.unseen != tasks->watching.roster->tick)
         watch_close(&tasks->watching, watch); /* to be opened again, if that is allowed */
     return before_opening + lost;

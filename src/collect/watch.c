@@ -190,7 +190,7 @@ static void read_thread(Watching *watching, Watch *watch, Process *process, Task
         Row row = roster_row(watching->roster, process, thread);
         row.cpu = cpu;
         row.time = time;
-        row.late = uncounted_tell(thread, time) ? LATE_THREAD : 0;
+        row.doubts = uncounted_tell(thread, time) ? DOUBT_LATE_THREAD : 0;
         memcpy(sample_add_row(sample, &row), readings, plan->slots->len * sizeof *readings);
         if (watch->inherited)
             remainder_add_part(&watch->remainder, readings, time);

@@ -90,28 +90,10 @@ void sample_add_resting_row(Sample *sample, const Row *row)
 {
     Row resting = *row;
     resting.time = 0;
-    resting.late = 0;
+    resting.doubts = 0;
     Reading *readings = sample_add_row(sample, &resting);
     for (size_t c = 0; c < sample->counters->len; c++)
         readings[c].flags = sample_counter(sample, c)->task_flags;
-}
-
-void sample_select(Sample *sample, bool (*wanted)(const Row *row, const void *context),
-                   const void *context)
-{
-    guint kept = 0;
-    for (size_t r = 0; r < sample->rows->len; r++) {
-        const Row *row = sample_row(sample, r);
-        if (row->kind != ROW_CPU && !wanted(row, context))
-            continue;
-        memmove(sample_readings(sample, kept), sample_readings(sample, r),
-                sample->counters->len * sizeof(Reading));
-        *sample_row(sample, kept++) = *row;
-    }
-    g_array_set_size(sample->rows, kept);
-    g_array_set_size(sample->readings, kept * sample->counters->len);
-    sample->whole_machine = false;
-    sample->targeted = true;
 }
 
 static Reading *row_to_extend(Sample *sample, const Row *row)

@@ -23,8 +23,12 @@ typedef enum {
     ROW_OTHER, /* work that no listed task owns; with a pid, unlisted threads of that process */
 } RowKind;
 
-/* It ran before it was counted, and that work is in another row: only a sum of both is exact. */
-enum { LATE_THREAD = 1, LATE_PROCESS = 2 };
+/* Why a row's figures are only estimates, although a wider sum is exact. Recordings store these. */
+enum {
+    DOUBT_LATE_THREAD = 1 << 0, /* it ran before it was counted, and that work is in another row */
+    DOUBT_LATE_PROCESS = 1 << 1,
+    DOUBT_BLURRED = 1 << 2, /* a read was held up, so some counts are in the next interval's row */
+};
 
 /* Numbers are NO_ID, and texts NULL, where unknown. Texts are untrusted, but valid UTF-8. */
 typedef struct {
@@ -40,7 +44,7 @@ typedef struct {
     const char *cgroup;
     uint64_t time;       /* nanoseconds on a CPU */
     uint8_t quiet_ticks; /* above 0 for a row that only lingers from an earlier sample */
-    uint8_t late;
+    uint8_t doubts;
     bool exited;
     bool pinned; /* asked for by id, so listed even while it sleeps */
 } Row;
@@ -71,11 +75,6 @@ Reading *sample_add_row(Sample *sample, const Row *row);
 
 /* Adds a task that did not run: true zeros wherever tasks are counted. */
 void sample_add_resting_row(Sample *sample, const Row *row);
-
-/* Keeps the CPUs' rows, and of the others those that `wanted` picks, as if they had been asked for.
- */
-void sample_select(Sample *sample, bool (*wanted)(const Row *row, const void *context),
-                   const void *context);
 
 /* Adds the interval that follows, which has the same counters. A CPU keeps its one row. */
 void sample_extend(Sample *sample, const Sample *sequel);

@@ -84,20 +84,26 @@ static void merge_labels(Row *sum, const Row *row, Grouping by)
     sum->exited = exited;
 }
 
-static void add_row(const Table *table, TableRow *sum, size_t index, bool of_cpus)
+/* A late task's missing work is in [other], which only a whole total or a CPU has in it too. */
+static unsigned doubts_that_matter(const View *view)
+{
+    const bool picks_tasks =
+        grouping_is_of_tasks(view->by) || (view->by == BY_TOTAL && view->filter);
+    return DOUBT_BLURRED | (picks_tasks ? DOUBT_LATE_PROCESS : 0U) |
+           (view->by == BY_THREAD ? DOUBT_LATE_THREAD : 0U);
+}
+
+static void add_row(const Table *table, const View *view, TableRow *sum, size_t index, bool of_cpus)
 {
     const Sample *sample = table->sample;
     const Row *row = sample_row(sample, index);
     const bool borrowed = !of_cpus && row->kind == ROW_CPU;
     if (!borrowed)
         merge_labels(&sum->row, row, table->by);
-    const bool falls_short = table->by == BY_THREAD
-                                 ? row->late
-                                 : grouping_is_of_tasks(table->by) && (row->late & LATE_PROCESS);
     for (size_t c = 0; c < sample->counters->len; c++) {
         if (!borrowed || !(sample_counter(sample, c)->task_flags & READING_COUNTED))
             reading_add(&sum->readings[c], &sample_readings(sample, index)[c]);
-        sum->readings[c].flags |= falls_short ? READING_APPROXIMATE : 0;
+        sum->readings[c].flags |= row->doubts & doubts_that_matter(view) ? READING_APPROXIMATE : 0;
     }
 }
 
@@ -114,7 +120,7 @@ static void add_rows(Table *table, const View *view, bool of_cpus)
     }
     for (size_t r = 0; r < sample->rows->len; r++)
         if (positions[r] > 0)
-            add_row(table, &table->rows[positions[r] - 1], r, of_cpus);
+            add_row(table, view, &table->rows[positions[r] - 1], r, of_cpus);
 
     /* After the rows' readings come those of a task at rest. */
     const bool guessed = !of_cpus && !sample->exact_cpus &&

@@ -73,7 +73,7 @@ static Reading *merge_row(Totals *totals, const Row *row)
     kept->time += row->time;
     totals->exited += row->exited && !kept->exited;
     kept->exited |= row->exited;
-    kept->late |= row->late;
+    kept->doubts = (kept->doubts | row->doubts) & (DOUBT_LATE_THREAD | DOUBT_LATE_PROCESS);
     relabel(totals, &kept->command, row->command);
     relabel(totals, &kept->thread_name, row->thread_name);
     relabel(totals, &kept->user, row->user);

@@ -208,7 +208,7 @@ static bool decode_row(const json_t *array, Sample *sample)
     Cursor cursor = {array, json_array_size(array) == FIELD_COUNT + sample->counters->len};
     const uint64_t state = take_natural(&cursor, FIELD_STATE, UINT8_MAX);
     Row row = {.kind = (RowKind)(state & STATE_KIND),
-               .late = (uint8_t)(state >> STATE_LATE_SHIFT),
+               .doubts = (uint8_t)(state >> STATE_DOUBTS_SHIFT),
                .exited = state & STATE_EXITED,
                .pinned = state & STATE_PINNED};
     row.pid = take_id(&cursor, FIELD_PID);

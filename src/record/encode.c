@@ -108,7 +108,7 @@ static void append_row(GString *out, const Sample *sample, size_t index, GHashTa
     text_append(out, index ? ",[" : "[");
     format_append_whole(out, row->kind | (row->exited ? STATE_EXITED : 0) |
                                  (row->pinned ? STATE_PINNED : 0) |
-                                 (unsigned)row->late << STATE_LATE_SHIFT);
+                                 (unsigned)row->doubts << STATE_DOUBTS_SHIFT);
     append_id(out, row->pid);
     append_id(out, row->tid);
     append_whole(out, row->process_serial);

@@ -207,7 +207,7 @@ cgroups() {
         for name in docker:$id $id; do
             # shellcheck disable=SC2086
             perftop -q -f json -o out.json -n 1 $source -G $name
-            holds 'map(.command) == ["contained"]'
+            holds 'map(select(.pid).command) == ["contained"]'
         done
     done
     perftop -q -f json -o out.json --replay all.zst -p "$LAST" --by cgroup
@@ -230,8 +230,29 @@ cgroups() {
         perftop --replay late.zst --total -f json --by $by >out.json
         holds 'map(select(.command == "busy-thread" or .command == "work")) | max_by(.counts["task-clock"]) | .estimated == ["task-clock"]'
     done
+    perftop --replay late.zst --total -f json --by total --filter work >out.json
+    holds '.[0].estimated == ["task-clock"]'
     perftop --replay late.zst --total -f json --by total >out.json
     holds '.[0].estimated == []'
+}
+
+@test "task: a command's child that is found late, and gone by the tick, is marked" {
+    needs_collector task
+    perftop -q -f json -o out.json --total -d 60 --collector task -e task-clock -- sh -c 'sleep 0.3; work split 1; true'
+    holds 'sum("task-clock") as $all | named("work") | length == 1 and
+        (.[0] | .estimated == ["task-clock"] or .counts["task-clock"] > 0.9 * $all)'
+}
+
+@test "a replay of some tasks has no value where the recording cannot tell" {
+    needs_collector task
+    watch -d 0.1 --collector task -e faults --record storm.zst
+    work storm 1 50
+    stop_watching
+    perftop --replay storm.zst --total -f json --by total -G / >out.json
+    holds '.[0] | .counts.faults == null or .estimated == ["faults"]'
+    perftop --replay storm.zst --total -f json --by total -p 4190000 >out.json 2>notices
+    holds '.[0].counts == {faults: null}'
+    grep -q 'no task in the recording matches' notices
 }
 
 users() {

@@ -11,12 +11,13 @@ never_includes() {
 
 @test "dependencies point one way" {
     cd "$SOURCE"
-    local front='output/|ui/|(monitor|loop|batch|options|inquiry|settings|saving)\.h'
+    local front
+    front="output/|ui/|$(basename -a src/*.h | paste -sd '|')"
     never_includes "events/|collect/|record/|$front|unistd|fcntl|sys/" src/model
     never_includes "collect/|record/|$front" src/events
     never_includes "record/|$front" src/collect
     never_includes "collect/|$front" src/record
-    never_includes 'events/|collect/|record/|ui/' src/output
+    never_includes "events/|collect/|record/|${front#output/|}" src/output
     never_includes 'ui/' src --exclude=main.c
 }
 

@@ -27,6 +27,8 @@ FIXTURE=$BATS_TEST_DIRNAME/../fixtures/version-1.zst
     cp run.zst before
     refuses 1 "File exists; --overwrite" -q -n 1 --record run.zst
     refuses 2 "is the recording" -q --replay run.zst -o run.zst
+    # shellcheck disable=SC2094
+    refuses 2 "is the recording" -q --replay - -o run.zst <run.zst
     cmp run.zst before
 }
 

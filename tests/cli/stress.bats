@@ -41,6 +41,18 @@ held_up_in_mid_read() {
 @test "task: a stop in mid-read puts no count into the wrong interval" { held_up_in_mid_read task; }
 @test "bpf: a stop in mid-read puts no count into the wrong interval" { held_up_in_mid_read bpf; }
 
+@test "where every read is held up, the intervals are marked and their total is not" {
+    needs_root
+    strace -o trace true || skip "cannot trace"
+    ASAN_OPTIONS=detect_leaks=0 strace -o trace -P /sys/devices/system/cpu/online -e trace=openat \
+        -e inject=openat:delay_exit=30000 \
+        perftop -q -f json -o out.json -n 2 -d 0.01 --by total -e cs --record held.zst
+    holds 'map(.estimated) == [["cs"], ["cs"]]'
+    perftop --replay held.zst -f json --by total | cmp - out.json
+    perftop --replay held.zst -f json -o out.json --by total --total
+    holds '.[0].estimated == []'
+}
+
 crowded() {
     needs_collector "$1"
     [ "$(cat /proc/sys/kernel/pid_max)" -ge 32768 ] || skip "too few pids"

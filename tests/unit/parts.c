@@ -146,7 +146,7 @@ static Sample *random_sample(GRand *random, const char *events, int64_t tick)
     for (int pid = 1; pid < 20; pid++) {
         g_autofree char *name = random_text(random, "a \" \\ \n \xff \xe6\xbc\xa2 =", 4);
         Reading *readings = add_thread(sample, pid, pid, name, 1000, 0, 0, 0);
-        sample_row(sample, sample->rows->len - 1)->late = (uint8_t)g_rand_int_range(random, 0, 4);
+        sample_row(sample, sample->rows->len - 1)->doubts = (uint8_t)g_rand_int_range(random, 0, 8);
         for (size_t c = 0; c < sample->counters->len; c++)
             readings[c] = reading_scaled(g_rand_int(random), 1000,
                                          333 * (uint64_t)g_rand_int_range(random, 0, 5));
