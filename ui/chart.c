@@ -12,6 +12,8 @@ double chart_top(const Column *column, const Value *values, size_t count)
             most = MAX(most, values[i].number);
     if (column->format == FORMAT_PERCENT && most > 20 && most < 103)
         return 100;
+    if (column->format == FORMAT_PERCENT) /* or an idle machine's noise would fill the chart */
+        most = MAX(most, 10);
     if (most <= 1e-9)
         return 1;
     const double magnitude = pow(10, floor(log10(most)));

@@ -69,8 +69,9 @@ static void plan_charts(const Ui *ui, Charts *charts, Pen heading)
     pen_write(&heading, STYLE_HEADING, charts->column->title);
     pen_printf(&heading, STYLE_HEADING, " 0-%s",
                format_value(top, (Value){.number = charts->top}, FORMAT_AUTO, false));
-    pen_printf(&heading, STYLE_HEADING, ", last %.0f s",
-               history_seconds(ui->cpu_history, charts->ticks));
+    if (charts->ticks == (size_t)MIN(room, SPARK_MOST))
+        pen_printf(&heading, STYLE_HEADING, ", last %.0f s",
+                   history_seconds(ui->cpu_history, charts->ticks));
 }
 
 static void draw_charts(Pen pen, Charts *charts, const History *history, const Table *table,
@@ -107,7 +108,7 @@ static void draw_sum(Ui *ui, const GArray *fields, Charts *charts, int y)
         const char *text = field.column == NO_ID ? (f == 0 ? "all" : "")
                                                  : field_text(buffer, all, all->rows, &field);
         pen_cell(&pen, STYLE_STRONG, text, field.width, !is_label || !label_is_text(field.label));
-        pen.x++;
+        pen_write(&pen, STYLE_STRONG, " ");
     }
     draw_charts(pen, charts, ui->all_history, all, all->rows);
 }

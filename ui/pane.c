@@ -140,7 +140,10 @@ Style pane_row_style(Ui *ui, Pane *pane, size_t index, int y)
     if (pane == ui_pane(ui) && index == pane->cursor.index)
         return STYLE_SELECTED;
     const TableRow *row = &pane->table->rows[index];
-    return row->quiet || row->row.kind == ROW_IDLE ? STYLE_DIM : STYLE_PLAIN;
+    /* A task under 0.05% of a CPU stays dim, or it would blink each time that it woke. */
+    const bool faint =
+        pane != &ui->cpus && (double)row->row.time < 5e5 * pane->table->sample->seconds;
+    return row->quiet || faint || row->row.kind == ROW_IDLE ? STYLE_DIM : STYLE_PLAIN;
 }
 
 void pane_draw(Ui *ui, Pane *pane, Band band)

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-enum { LINGER_TICKS = 3 };
+/* Many tasks wake every few seconds, and their rows would come and go. */
+enum { EXITED_LINGER_TICKS = 3, IDLE_LINGER_TICKS = 10 };
 
 static void counter_clear(void *counter)
 {
@@ -137,7 +138,8 @@ void sample_linger(Sample *sample, const Sample *previous)
         const bool was_listed = row.time > 0 || row.quiet_ticks > 0;
         row.exited |= g_hash_table_contains(exited, GSIZE_TO_POINTER(row.process_serial)) ||
                       g_hash_table_contains(exited, GSIZE_TO_POINTER(row.thread_serial));
-        if (row.pid != NO_ID && was_listed && row.quiet_ticks++ < LINGER_TICKS &&
+        if (row.pid != NO_ID && was_listed &&
+            row.quiet_ticks++ < (row.exited ? EXITED_LINGER_TICKS : IDLE_LINGER_TICKS) &&
             g_hash_table_add(present, GSIZE_TO_POINTER(row.thread_serial)))
             sample_add_resting_row(sample, &row);
     }

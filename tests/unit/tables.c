@@ -127,19 +127,26 @@ static void test_totals_are_bounded_and_whole(void)
     g_assert_cmpfloat(total->rows[0].cells[0].number, ==, 4 * ROUNDS);
 }
 
-static void test_rows_linger(void)
+static int ticks_of_lingering(bool exited)
 {
     g_autoptr(Sample) previous = make_sample("a");
     add_thread(previous, 1, 1, "x", 1, 5);
-    int ticks = 0;
-    for (; previous->rows->len > 0 && ticks < 10; ticks++) {
+    sample_row(previous, 0)->exited = exited;
+    int ticks = -1;
+    for (; previous->rows->len > 0 && ticks < 99; ticks++) {
         Sample *next = make_sample("a");
         sample_linger(next, previous);
         g_assert_true(next->rows->len == 0 || sample_readings(next, 0)->count == 0);
         sample_free(previous);
         previous = next;
     }
-    g_assert_cmpint(ticks, ==, 4);
+    return ticks;
+}
+
+static void test_rows_linger(void)
+{
+    g_assert_cmpint(ticks_of_lingering(true), ==, 3);
+    g_assert_cmpint(ticks_of_lingering(false), ==, 10);
 }
 
 static void test_history_keeps_the_busiest(void)
