@@ -142,6 +142,9 @@ void ui_build_tables(Ui *ui)
     level->pane.view.sort = ui->monitor->sort;
     level->pane.view.filter = ui->levels->len == ui->filtered_depth ? ui->filter : NULL;
     const bool final = page && page->final;
+    /* Freed first, as touching megabytes of fresh memory takes longer than building a large table.
+     */
+    g_clear_pointer(&level->pane.table, table_free);
     pane_set_table(&level->pane,
                    build(ui, level->pane.view, final && page->last ? page->last : ui->shown,
                          final ? page->final : ui_totals(ui)));

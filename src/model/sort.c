@@ -9,7 +9,7 @@
 static const double near_idle = 0.01;
 
 /* Rows of a lower rank come first, in whichever direction the values run. */
-static int rank(const Table *table, const TableRow *row)
+static uint8_t rank(const Table *table, const TableRow *row)
 {
     if (row->row.kind == ROW_IDLE)
         return 3;
@@ -59,6 +59,8 @@ static int compare_rows(const void *left, const void *right, void *context)
         return table->descending ? -order : order;
 
     /* Ties keep one order from tick to tick, so that rows do not jump. */
+    if (a->sort_id != b->sort_id)
+        return a->sort_id < b->sort_id ? -1 : 1;
     order = compare_labels(table, a, b, grouping_info(table->by)->labels[0]);
     return order != 0 ? order : (a->key > b->key) - (a->key < b->key);
 }
@@ -98,6 +100,8 @@ void table_sort(Table *table, const View *view)
     if (view->unsorted || table->row_count == 0)
         return;
     for (TableRow *row = table->rows; row < table->rows + table->row_count; row++) {
+        row->sort_id =
+            (uint32_t)table_label(table, row, grouping_info(table->by)->labels[0]).number;
         row->sort_rank = rank(table, row);
         row->sort_value = sort_value(table, row, view->steady);
     }

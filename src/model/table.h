@@ -19,8 +19,9 @@ typedef struct {
     Row row; /* the labels that the grouping keeps, and the summed time */
     Reading *readings;
     Value *cells;
-    double sort_value; /* these two are worked out once, and compared many times */
-    int sort_rank;
+    double sort_value; /* these three are worked out once, and compared many times */
+    uint32_t sort_id;
+    uint8_t sort_rank;
     bool quiet; /* it did not run, or it has exited */
 } TableRow;
 
