@@ -142,12 +142,14 @@ void ui_build_tables(Ui *ui)
     level->pane.view.sort = ui->monitor->sort;
     level->pane.view.filter = ui->levels->len == ui->filtered_depth ? ui->filter : NULL;
     const bool final = page && page->final;
+    g_autoptr(GHashTable) places = level->pane.table ? table_places(level->pane.table) : NULL;
+    View view = level->pane.view;
+    view.places = places;
     /* Freed first, as touching megabytes of fresh memory takes longer than building a large table.
      */
     g_clear_pointer(&level->pane.table, table_free);
-    pane_set_table(&level->pane,
-                   build(ui, level->pane.view, final && page->last ? page->last : ui->shown,
-                         final ? page->final : ui_totals(ui)));
+    pane_set_table(&level->pane, build(ui, view, final && page->last ? page->last : ui->shown,
+                                       final ? page->final : ui_totals(ui)));
     if (page)
         page_build_tables(ui, page, &level->pane.view);
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PLACES_KEPT = 256 };
+
 /* Below this share of one CPU, a task's ratios rest on too little to rank it by. */
 static const double near_idle = 0.01;
 
@@ -59,8 +61,8 @@ static int compare_rows(const void *left, const void *right, void *context)
         return table->descending ? -order : order;
 
     /* Ties keep one order from tick to tick, so that rows do not jump. */
-    if (a->sort_id != b->sort_id)
-        return a->sort_id < b->sort_id ? -1 : 1;
+    if (a->sort_tie != b->sort_tie)
+        return a->sort_tie < b->sort_tie ? -1 : 1;
     order = compare_labels(table, a, b, grouping_info(table->by)->labels[0]);
     return order != 0 ? order : (a->key > b->key) - (a->key < b->key);
 }
@@ -86,6 +88,24 @@ static int choose_column(const Table *table, const View *view)
                : found;
 }
 
+GHashTable *table_places(const Table *table)
+{
+    GHashTable *places = g_hash_table_new(NULL, NULL);
+    for (size_t r = 0; r < MIN(table->row_count, PLACES_KEPT); r++)
+        g_hash_table_insert(places, GSIZE_TO_POINTER(table->rows[r].key), GSIZE_TO_POINTER(r));
+    return places;
+}
+
+static uint64_t tie_breaker(const Table *table, const View *view, const TableRow *row)
+{
+    void *place = NULL;
+    if (view->places &&
+        g_hash_table_lookup_extended(view->places, GSIZE_TO_POINTER(row->key), NULL, &place))
+        return GPOINTER_TO_SIZE(place);
+    return PLACES_KEPT +
+           (uint64_t)(uint32_t)table_label(table, row, grouping_info(table->by)->labels[0]).number;
+}
+
 void table_sort(Table *table, const View *view)
 {
     table->sort_column = NO_ID;
@@ -100,8 +120,7 @@ void table_sort(Table *table, const View *view)
     if (view->unsorted || table->row_count == 0)
         return;
     for (TableRow *row = table->rows; row < table->rows + table->row_count; row++) {
-        row->sort_id =
-            (uint32_t)table_label(table, row, grouping_info(table->by)->labels[0]).number;
+        row->sort_tie = tie_breaker(table, view, row);
         row->sort_rank = rank(table, row);
         row->sort_value = sort_value(table, row, view->steady);
     }

@@ -20,7 +20,7 @@ typedef struct {
     Reading *readings;
     Value *cells;
     double sort_value; /* these three are worked out once, and compared many times */
-    uint32_t sort_id;
+    uint64_t sort_tie;
     uint8_t sort_rank;
     bool quiet; /* it did not run, or it has exited */
 } TableRow;
@@ -54,6 +54,9 @@ const TableRow *table_find_row(const Table *table, RowKey key);
 int table_find_column(const Table *table, const char *name);
 Label table_label(const Table *table, const TableRow *row, LabelId id);
 bool table_row_matches(const Table *table, const TableRow *row, const char *text);
+
+/* Where its first rows stand, for the view of the table that follows. */
+GHashTable *table_places(const Table *table);
 
 /* The least coverage among a cell's events. */
 double table_coverage(const Table *table, const TableRow *row, size_t column);

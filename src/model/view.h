@@ -26,9 +26,10 @@ typedef struct {
     const char *filter; /* part of a label, in any case; or NULL */
     size_t top;         /* 0 for all */
     bool idle;          /* also list tasks that did not run */
-    bool steady;   /* percentages that look the same count as equal, so that their rows stay put */
-    bool unsorted; /* any order will do */
-    bool of_cpus;  /* the CPUs' own counts, whichever tasks are watched */
+    bool steady; /* percentages that look the same count as equal, so that their rows stay put */
+    GHashTable *places; /* if set, see table_places(): rows that tie keep that order */
+    bool unsorted;      /* any order will do */
+    bool of_cpus;       /* the CPUs' own counts, whichever tasks are watched */
     Scale scale;
     size_t scope_count;
     Scope scopes[SCOPE_LIMIT];

@@ -51,6 +51,11 @@ static void test_steady_order(void)
             make_table((View){.by = BY_PROCESS, .steady = steady}, columns, sample);
         g_assert_cmpint(table->rows[0].row.pid, ==, steady ? 1 : 2);
     }
+    g_autoptr(Table) before = make_table((View){.by = BY_PROCESS}, columns, sample);
+    g_autoptr(GHashTable) places = table_places(before);
+    g_autoptr(Table) tied =
+        make_table((View){.by = BY_PROCESS, .steady = true, .places = places}, columns, sample);
+    g_assert_cmpint(tied->rows[0].row.pid, ==, 2);
 }
 
 static void test_every_grouping_adds_up(void)
