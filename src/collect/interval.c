@@ -80,17 +80,22 @@ static bool blurs(double away, const Sample *sample)
     return away > MAX(sample->seconds / 20, 0.0005);
 }
 
+/* On a crowded machine no read may be clean. After a few, one will do unless it is far off. */
+static bool needs_another_read(int reads, double away, const Sample *sample)
+{
+    return blurs(away, sample) && (reads < 3 || away > sample->seconds / 2);
+}
+
 /*
  * A stop or a wait for the CPU in mid-read would give the counters read after it more time than
- * the interval has. So the interval goes on, for a few tries, until a read ends it cleanly.
+ * the interval has. So the interval goes on until a read ends it cleanly.
  */
 Sample *collectors_read(Collectors *all)
 {
-    enum { TRIES = 3 };
     bool listed_all = all->ledger || all->tasks;
     Sample *sample = NULL;
     double away = 0;
-    for (int reads = 0; !sample || (blurs(away, sample) && reads < TRIES); reads++) {
+    for (int reads = 0; !sample || needs_another_read(reads, away, sample); reads++) {
         const double before = time_away();
         g_autoptr(Sample) part = read_once(all, &listed_all);
         away = time_away() - before;
