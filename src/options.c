@@ -71,7 +71,7 @@ static const struct {
     {INFO, "info", NULL, "describe this machine, and what you may count"},
     {CONFIG, "config", "FILE", "read this configuration too"},
     {'v', "verbose", NULL, "say how the counting is done"},
-    {'q', "quiet", NULL, "give no notices"},
+    {'q', "quiet", NULL, "give no notices, nor a command's closing totals"},
     {'h', "help", NULL, "show this help"},
     {'V', "version", NULL, "show the version"},
 };

@@ -1,6 +1,8 @@
 /* Gives the roster's tasks their rows, and forgets those whose exit has been told. */
 #include "collect/roster.h"
 
+#include "collect/uncounted.h"
+
 #include <pwd.h>
 
 static const char *user_name(Roster *roster, uid_t user)
@@ -38,6 +40,15 @@ Row roster_row(Roster *roster, Process *process, Task *thread)
     };
 }
 
+/* One that was found late may have done all its work by then, and its total is no true 0. */
+static void add_resting_row(Roster *roster, Process *process, Task *thread, Sample *sample)
+{
+    Row row = roster_row(roster, process, thread);
+    row.doubts |= uncounted_tell(&process->task, 0) ? DOUBT_LATE_PROCESS : 0;
+    row.doubts |= thread && uncounted_tell(thread, 0) ? DOUBT_LATE_THREAD : 0;
+    sample_add_resting_row(sample, &row);
+}
+
 static void add_resting_threads(Roster *roster, Process *process, Sample *sample)
 {
     /* The per-task collector has just scanned a process that ran, and knows what it missed. */
@@ -50,10 +61,8 @@ static void add_resting_threads(Roster *roster, Process *process, Sample *sample
             continue;
         if (!thread->start || thread->pinned)
             roster_refresh_thread(roster, process, thread, NULL);
-        if (!thread->ended) {
-            const Row row = roster_row(roster, process, thread);
-            sample_add_resting_row(sample, &row);
-        }
+        if (!thread->ended)
+            add_resting_row(roster, process, thread, sample);
     }
 }
 
@@ -65,12 +74,10 @@ static void add_resting(Roster *roster, Process *process, Sample *sample)
     if (process->task.ended || process->task.unseen == roster->tick ||
         !roster_selects(roster, process, NULL, NULL))
         return;
-    if (roster_wants_threads(roster, process)) {
+    if (roster_wants_threads(roster, process))
         add_resting_threads(roster, process, sample);
-    } else if (process->task.listed != roster->tick) {
-        const Row row = roster_row(roster, process, NULL);
-        sample_add_resting_row(sample, &row);
-    }
+    else if (process->task.listed != roster->tick)
+        add_resting_row(roster, process, NULL, sample);
 }
 
 void roster_add_resting(Roster *roster, Sample *sample)

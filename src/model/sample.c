@@ -91,7 +91,6 @@ void sample_add_resting_row(Sample *sample, const Row *row)
 {
     Row resting = *row;
     resting.time = 0;
-    resting.doubts = 0;
     Reading *readings = sample_add_row(sample, &resting);
     for (size_t c = 0; c < sample->counters->len; c++)
         readings[c].flags = sample_counter(sample, c)->task_flags;
@@ -135,6 +134,7 @@ void sample_linger(Sample *sample, const Sample *previous)
 
     for (size_t r = 0; r < previous->rows->len; r++) {
         Row row = *sample_row(previous, r);
+        row.doubts = 0;
         const bool was_listed = row.time > 0 || row.quiet_ticks > 0;
         row.exited |= g_hash_table_contains(exited, GSIZE_TO_POINTER(row.process_serial)) ||
                       g_hash_table_contains(exited, GSIZE_TO_POINTER(row.thread_serial));

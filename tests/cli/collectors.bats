@@ -236,6 +236,16 @@ cgroups() {
     holds '.[0].estimated == []'
 }
 
+@test "task: a process that did its work before it was found has no exact total of 0" {
+    needs_collector task
+    for by in process thread; do
+        watch -n 3 -d 0.5 --total --idle --collector task --by $by -e faults
+        start work linger 5000
+        wait "$WATCHER"
+        holds "map(select(.pid == $LAST)) | sum(\"faults\") >= 5000 or any(.estimated == [\"faults\"])"
+    done
+}
+
 @test "task: a command's child that is found late, and gone by the tick, is marked" {
     needs_collector task
     perftop -q -f json -o out.json --total -d 60 --collector task -e task-clock -- sh -c 'sleep 0.3; work split 1; true'
